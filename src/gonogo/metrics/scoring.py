@@ -15,6 +15,7 @@ from gonogo.core.run import CRASH, Failure, Result
 from gonogo.core.score import NO_OUTPUT, Scale, Score
 from gonogo.core.workers import Workers
 from gonogo.metrics.base import BaseMetric, Metric, RelatedMetric
+from gonogo.metrics.patient import Patient
 
 
 async def score_one(
@@ -65,7 +66,9 @@ async def _call(metric: Metric | RelatedMetric, arguments: tuple[Any, Any], work
             returned = metric.score(*arguments)
             if not isinstance(returned, Score) and inspect.isawaitable(returned):
                 pending = returned
-                returned = await workers.call(lambda: pending, metric.name, threaded=False)
+                if not isinstance(metric, Patient):
+                    pending = workers.call(functools.partial(_same, returned), metric.name, threaded=False)
+                returned = await pending
         else:
             returned = await workers.call(functools.partial(metric.score, *arguments), metric.name, threaded=True)
         return by_name(metric, returned)
@@ -75,6 +78,10 @@ async def _call(metric: Metric | RelatedMetric, arguments: tuple[Any, Any], work
         return by_name(metric, Score.error(error.kind, str(error)))
     except Exception as error:
         return by_name(metric, Score.error("metric", describe(error)))
+
+
+def _same(value: object) -> object:
+    return value
 
 
 def by_name(metric: BaseMetric, returned: object) -> dict[str, Score]:

@@ -13,6 +13,8 @@ TARGETS = Registry(
     "target",
     {
         "function": "gonogo.targets.function:FunctionTarget",
+        "http": "gonogo.targets.http:HttpTarget",
+        "command": "gonogo.targets.command:CommandTarget",
         "model": "gonogo.targets.model:ModelTarget",
         "recorded": "gonogo.targets.recorded:RecordedTarget",
         "scripted": "gonogo.targets.scripted:ScriptedTarget",

@@ -1,0 +1,1 @@
+"""The one mechanism under every judged metric."""
