@@ -9,9 +9,13 @@ import time
 from pathlib import Path
 
 import gonogo
-from gonogo.core.workers import Workers
+from gonogo.judges.options import JudgeOptions
+from gonogo.judges.session import Session
 from gonogo.metrics import build_metric
 from gonogo.metrics.scoring import score_one
+from gonogo.providers.calls import Calls
+from gonogo.providers.spend import Spend
+from gonogo.suite.judging import with_judge
 
 
 def write(path, text):
@@ -48,15 +52,17 @@ def judged(before, after, gates=(), metrics=("exact_match",), **settings):
     return gonogo.score(after, metrics, baseline=gonogo.score(before, metrics), gates=gates, **settings)
 
 
-def scores(metric, output, **case):
-    """What the engine would store for one output, by name."""
+def scores(metric, output, judge=None, **case):
+    """What the engine would store for one output, by name. `judge` is a function, in the suite's judge's place."""
+    (built,) = with_judge([build_metric(metric)], judge and JudgeOptions(function=judge))
 
     async def call():
-        workers = Workers(timeout=30, concurrency=1)
+        calls = Calls(None, Spend(None), timeout=30, concurrency=1, cache=False)
         try:
-            return await score_one(build_metric(metric), gonogo.Case(**case), gonogo.Output.of(output), None, workers)
+            scoring = score_one(built, gonogo.Case(**case), gonogo.Output.of(output), None, calls.workers)
+            return await Session(calls).scored(scoring)
         finally:
-            workers.close()
+            await calls.close()
 
     return asyncio.run(call())
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gonogo import stats
-from gonogo.core.score import NO_OUTPUT, MetricInfo, Score
+from gonogo.core.score import NO_OUTPUT, UNSURE, MetricInfo, Score
 from gonogo.metrics import RunMetric
 
 Rows = NDArray[np.intp]
@@ -26,6 +26,7 @@ class Attempts:
         self.passed = array("b")
         self.errored = array("q")
         self.silent = array("q")
+        self.unsure = array("q")
         self.scores: list[Score] | None = [] if keep_scores else None
 
     def add(self, case: int, score: Score) -> None:
@@ -39,6 +40,8 @@ class Attempts:
             self.errored.append(case)
         elif score.kind == NO_OUTPUT:
             self.silent.append(case)
+        elif score.kind == UNSURE:
+            self.unsure.append(case)
 
 
 class Column:
@@ -65,6 +68,7 @@ class Column:
         self.errored: Flags = ~self.scored & (self.failed_tries > 0)
         self.silent: Flags = self.skipped & (by_case(attempts.silent) > 0)
         """Skipped because the application raised or said nothing."""
+        self.unsure: Flags = self.skipped & (by_case(attempts.unsure) > 0)
 
     @property
     def skipped(self) -> Flags:

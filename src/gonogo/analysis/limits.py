@@ -45,4 +45,9 @@ def _against(gate: Limit, subject: str, metric: str, limit: float, evidence: Evi
         f"{subject} is {mean_text} ({low_text} to {high_text}, {count(int(column.scored[rows].sum()), 'case')}), "
         f"{relation[verdict]} the {word} of {limit_text}"
     )
-    return evidence.held_back(Decision(gate.label, gate.kind, verdict, reason, metric), column, rows)
+    decision = Decision(gate.label, gate.kind, verdict, reason, metric)
+    if unsure := int(column.unsure[rows].sum()):
+        scored, worst_value = int(column.scored[rows].sum()), column.scale.bounds[sign < 0]
+        if sign * ((mean * scored + worst_value * unsure) / (scored + unsure) - limit) < -ROUNDING:
+            decision = decision.at_best("unsure", f"it hangs on {count(unsure, 'case')} that the judge is unsure of")
+    return evidence.held_back(decision, column, rows)

@@ -8,7 +8,7 @@ from gonogo.analysis.decision import Decision, Evidence, NothingToLookAt
 from gonogo.analysis.gates import MustPass
 from gonogo.core.errors import count, listing
 from gonogo.core.run import Result
-from gonogo.core.score import MetricInfo
+from gonogo.core.score import UNSURE, MetricInfo
 
 Outcome = Literal["passed", "failed", "errored", "unchecked"]
 
@@ -20,7 +20,7 @@ def outcome_of(result: Result, gate: MustPass, metrics: Mapping[str, MetricInfo]
     scores = [score for name, score in result.scores.items() if _counts(name, gate, metrics)]
     if any(score.passed is False for score in scores):
         return "failed"
-    if result.error is not None or any(score.status == "error" for score in scores):
+    if result.error is not None or any(score.status == "error" or score.kind == UNSURE for score in scores):
         return "errored"
     return "passed" if any(score.passed for score in scores) else "unchecked"
 

@@ -83,6 +83,8 @@ class Pairing:
             raise NotComparable(f"the baseline has no {name} scores. {self._how_to_rescore()}")
         if before.info != after.info and before.info.type and after.info.type:
             what = "other options" if before.info.version == after.info.version else "another version"
+            if before.info.judge != after.info.judge:
+                raise NotComparable(f"the baseline's {name} had another judge. {self._how_to_rescore()}")
             raise NotComparable(f"the baseline was scored with {what} of {name}. {self._how_to_rescore()}")
         if before.scale != after.scale:
             raise NotComparable(f"{name} has another range in the baseline. {self._how_to_rescore()}")
@@ -102,6 +104,8 @@ class Pairing:
                 settings = ",".join(f"{key}={jsonio.as_text(value)}" for key, value in options.items())
                 spelled = f"{info.type}:{settings}" if settings else info.type
                 words += ["-m", spelled if rebuilt(info) else f"<{name}, as you gave it for this run>"]
+            if any(info.judge for info in self.candidate.run.info.metrics.values()):
+                words += ["--judge", "<as you gave it for this run>"]
         if run.name != run.info.id:
             words += ["--out", run.name]
         return f"Score the baseline again: {shlex.join(words)}"

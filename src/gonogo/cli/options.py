@@ -38,6 +38,11 @@ Concurrency = Annotated[int | None, Option(metavar="N", min=1, help="Attempts un
 Timeout = Annotated[
     float | None, Option(metavar="SECONDS", help="For one call to the target or a metric; by default 120.")
 ]
+Judge = Annotated[
+    str | None,
+    Option("--judge", metavar="PROVIDER/NAME", help="The judge, in place of the suite's; or module:function."),
+]
+JudgeUrl = Annotated[str | None, Option("--judge-url", metavar="URL", help="The root of that judge's API.")]
 MaxErrors = Annotated[
     float | None, Option(metavar="X", help="The share or number of cases that errors may leave unscored.")
 ]
@@ -57,6 +62,12 @@ def pairs(values: list[str] | None) -> dict[str, str] | None:
             raise InputError(f"'{item}' is not of the form NAME=VALUE")
         found[key.strip()] = value.strip()
     return found or None
+
+
+def judge(name: str | None, url: str | None) -> object:
+    if url and not name:
+        raise InputError("--judge-url needs --judge", "Name the model, as in --judge openai/NAME.")
+    return {"model": name, "base_url": url} if url else name
 
 
 def given(**settings: Any) -> dict[str, Any]:

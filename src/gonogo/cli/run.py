@@ -10,6 +10,8 @@ from gonogo.cli.output import Destinations
 def command(
     suite: Annotated[Path, Argument(metavar="[SUITE]", help="A YAML or Python file.")] = Path("gonogo.yaml"),
     baseline: o.Baseline = None,
+    judge: o.Judge = None,
+    judge_url: o.JudgeUrl = None,
     columns: o.Map = None,
     tags: o.Tags = None,
     split: o.Split = None,
@@ -42,6 +44,7 @@ def command(
 
     destinations = Destinations(as_json, strict, html, junit, markdown, out)
     settings = o.given(
+        judge=o.judge(judge, judge_url),
         tags=o.items(tags),
         split=o.items(split),
         ids=o.items(ids),

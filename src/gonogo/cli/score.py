@@ -15,7 +15,9 @@ def command(
     metric: Annotated[
         list[str] | None, Option("--metric", "-m", metavar="METRIC[:option=value,...]", help="Repeat it for more.")
     ] = None,
-    suite: Annotated[Path | None, Option(metavar="FILE", help="Use this suite's metrics too.")] = None,
+    suite: Annotated[Path | None, Option(metavar="FILE", help="Use this suite's metrics and judge too.")] = None,
+    judge: o.Judge = None,
+    judge_url: o.JudgeUrl = None,
     columns: o.Map = None,
     baseline: o.Baseline = None,
     tags: o.Tags = None,
@@ -45,6 +47,7 @@ def command(
     destinations = Destinations(as_json, strict, html, junit, markdown, out)
     settings = o.given(
         columns=o.pairs(columns),
+        judge=o.judge(judge, judge_url),
         tags=o.items(tags),
         split=o.items(split),
         ids=o.items(ids),
@@ -57,7 +60,11 @@ def command(
         slices=o.items(by),
     )
     with showing_progress() as progress:
-        metrics = list(load_suite(suite).metrics.values()) if suite else []
+        metrics = []
+        if suite:
+            loaded = load_suite(suite)
+            metrics = list(loaded.metrics.values())
+            settings.setdefault("judge", loaded.settings.judge)
         metrics += [build_metric(parse_metric(text)) for text in metric or ()]
         report = score(file, metrics, baseline=baseline, store=store, progress=progress, **settings)
     destinations.deliver([report])

@@ -151,6 +151,8 @@ class Output(Record):
     cut: Literal["truncated", "filtered", "refused"] | None = optional()
     """Why the provider did not let the answer finish."""
     finish_reason: str | None = optional()
+    dropped: list[str] = empty(list)
+    """Parameters of gonogo's own that the model refused, and that were therefore not sent."""
     metadata: dict[str, Any] = empty(dict)
     cached: bool = Field(default=False, exclude=True)
 
@@ -205,7 +207,7 @@ class Output(Record):
         return self.text == other if isinstance(other, str) else super().__eq__(other)
 
 
-_FIELDS = frozenset(Output.model_fields) - {"cached"}
+_FIELDS = frozenset(Output.model_fields) - {"cached", "dropped"}
 _THINKING = re.compile(r"\s*<(think|thinking)>(.*?)(?:</\1>|\Z)", re.DOTALL)
 _CONTENT = frozenset({"data", "passages", "retrieved", "tool_calls", "turns"})
 

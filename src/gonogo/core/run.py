@@ -23,6 +23,41 @@ class Failure(Record):
     trace: str | None = optional()
 
 
+class Judging(Record):
+    """What judges were asked for an attempt or a run. It is never part of the target's cost."""
+
+    calls: int = 0
+    cached: int = 0
+    """Replies that came from the cache, and are not among `calls`."""
+    tokens: int = 0
+    spent: float | None = 0.0
+    """US dollars; None when a price is not known."""
+    models: list[str] = empty(list)
+    """The versions that the providers say answered."""
+    dropped: list[str] = empty(list)
+    """Parameters of gonogo's own that a judge refused."""
+
+    def __bool__(self) -> bool:
+        return bool(self.calls or self.cached)
+
+    def __add__(self, other: "Judging") -> "Judging":
+        return Judging(
+            calls=self.calls + other.calls,
+            cached=self.cached + other.cached,
+            tokens=self.tokens + other.tokens,
+            spent=None if self.spent is None or other.spent is None else self.spent + other.spent,
+            models=sorted({*self.models, *other.models}),
+            dropped=sorted({*self.dropped, *other.dropped}),
+        )
+
+    def after(self, reply: Output) -> "Judging":
+        models = [reply.model] if reply.model else []
+        if reply.cached:
+            return self + Judging(cached=1, models=models, dropped=reply.dropped)
+        tokens = reply.usage.total if reply.usage else 0
+        return self + Judging(calls=1, tokens=tokens, spent=reply.cost, models=models, dropped=reply.dropped)
+
+
 class Result(Record):
     """One attempt at one case."""
 
@@ -32,6 +67,7 @@ class Result(Record):
     scores: dict[str, Score]
     error: Failure | None = optional()
     case: Case = Case()
+    judging: Judging | None = optional()
 
     @property
     def crashed(self) -> bool:
@@ -76,7 +112,8 @@ class RunInfo(Record):
     cached: int = 0
     """Outputs that came from the cache."""
     spent: float | None = None
-    """US dollars paid for this run's calls; None when a price is not known."""
+    """US dollars paid for this run's calls to the target; None when a price is not known."""
+    judging: Judging | None = optional()
 
     def differences(self, other: "RunInfo") -> dict[str, str]:
         """What changed in the system under test from this run to `other`, in words, by what it is."""

@@ -10,6 +10,8 @@ from gonogo.core.output import Record, empty, optional
 
 NO_OUTPUT = "no_output"
 """The kind of skip that the application caused, by raising or by saying nothing. A gate must not overlook it."""
+UNSURE = "unsure"
+"""The kind of skip that is a judge's answer. A gate must not overlook that either."""
 
 
 class Score(Record):
@@ -20,8 +22,10 @@ class Score(Record):
     passed: bool | None = None
     reason: str | None = ""
     kind: str | None = optional()
-    """Of an error: `outage`, `timeout`, `metric` and so on. Of a skip: `no_output`, or None."""
+    """Of an error: `outage`, `timeout`, `metric` and so on. Of a skip: `no_output`, `unsure` or None."""
     evidence: Any = optional()
+    replies: list[str] | None = optional()
+    """What the judge wrote, as it came, failed tries included."""
 
     @model_validator(mode="after")
     def _value_goes_with_status(self) -> Self:
@@ -94,6 +98,7 @@ class MetricInfo(Record):
     parts: dict[str, Scale] = empty(dict)
     of_case: bool = empty(bool)
     """True if cases carry it themselves, with their own options."""
+    judge: dict[str, Any] | None = optional()
 
     def scale_of(self, part: str) -> Scale:
         return self.parts.get(part, self.scale)

@@ -8,12 +8,15 @@ from typing import TypeVar
 from gonogo.core import jsonio
 from gonogo.core.errors import CallError, StopRun
 from gonogo.core.output import Output
-from gonogo.core.run import CRASH, Failure, Result, Run
+from gonogo.core.run import CRASH, Failure, Judging, Result, Run
+from gonogo.core.score import Score
 from gonogo.core.secrets import MASK, Redactor
 from gonogo.engine import related
 from gonogo.engine.conversation import converse
 from gonogo.engine.job import Attempt, Job, Progress
+from gonogo.judges.session import Session
 from gonogo.metrics import Metric, RelatedMetric
+from gonogo.metrics.patient import providers_of
 from gonogo.metrics.scoring import score_one, score_related
 from gonogo.providers.calls import Calls
 from gonogo.providers.spend import Spend
@@ -21,7 +24,7 @@ from gonogo.store.database import PAGE, Store
 from gonogo.store.journal import Journal
 from gonogo.targets.base import Crash
 
-TRANSIENT = frozenset({"outage", "rate_limit", "timeout", "bad_reply"})
+TRANSIENT = frozenset({"outage", "rate_limit", "timeout", "bad_reply", "malformed"})
 _MASKED = Failure(kind="masked", message="a secret was masked in the stored output, so it cannot be scored again")
 
 Item = TypeVar("Item")
@@ -38,7 +41,7 @@ async def execute(job: Job, store: Store, progress: Progress) -> Run:
     status = "stopped" if runner.stop_reason else "complete"
     cached, spent = store.totals(job.info.id)
     outcome = {"status": status, "stop_reason": runner.stop_reason, "cached": cached, "spent": spent}
-    store.update_run(job.info.model_copy(update=outcome))
+    store.update_run(job.info.model_copy(update=outcome | {"judging": runner.judging()}))
     return store.run(job.info.id)
 
 
@@ -49,15 +52,24 @@ class _Runner:
         self._store = store
         self._run = store.run(job.info.id)
         self._progress = progress
-        self._redact = Redactor(job.target.secrets() if job.target else ())
+        providers = providers_of(job.metrics)
+        self._judged = bool(providers) or any(info.of_case for info in job.info.metrics.values())
+        self._redact = Redactor(secret for each in (job.target, *providers) if each for secret in each.secrets())
         self._journal = Journal(store, job.info.id, self._redact)
         self._metrics = [metric for metric in job.metrics if isinstance(metric, Metric)]
         self._to_retry: set[tuple[str, int]] = set()
         limits = job.limits
-        progress.spend = Spend(limits.max_cost, store.totals(job.info.id)[1] or 0.0)
+        already = store.totals(job.info.id)[1], (self.judging() or Judging()).spent
+        progress.spend = Spend(limits.max_cost, sum(filter(None, already)))
         self.calls = Calls(
             self._journal, progress.spend, timeout=limits.timeout, concurrency=limits.concurrency, cache=limits.cache
         )
+
+    def judging(self) -> Judging | None:
+        """From the stored results, so that it is right after a resume too."""
+        if not self._judged:
+            return None
+        return sum((result.judging for result in self._run.results() if result.judging), Judging()) or None
 
     async def run(self) -> None:
         info, progress = self._job.info, self._progress
@@ -107,13 +119,17 @@ class _Runner:
         output, failure = (earlier.output, earlier.error) if earlier else await self._answer(attempt)
         case = case.unrecorded()
         unscorable = failure or (_MASKED if earlier and MASK in output.model_dump_json() else None)
+        session = Session(self.calls, earlier.judging if earlier else None) if self._judged else None
         scores = {}
         for metric in self._metrics:
-            kept = {n: s for n, s in earlier.scores.items() if n.partition(".")[0] == metric.name} if earlier else {}
-            if not kept or any(score.status == "error" for score in kept.values()):
-                kept = await score_one(metric, case, output, unscorable, self.calls.workers)
+            kept = _scores_of(metric, earlier) if earlier else None
+            if not kept:
+                scoring = score_one(metric, case, output, unscorable, self.calls.workers)
+                kept = await (session.scored(scoring) if session else scoring)
             scores.update(kept)
         result = Result(id=case.id, repeat=repeat, output=output, scores=scores, error=failure, case=case)
+        if session and session.used:
+            result.judging = session.used
         live = self._job.target is not None and self._job.target.live
         errors = result.error_kinds
         await self._journal.save(result, bool(errors), output.cost if live and not (output.cached or failure) else 0.0)
@@ -142,9 +158,15 @@ class _Runner:
 
     async def _relate(self, metric: RelatedMetric) -> None:
         scored: list[Result] = []
+        to_retry: list[related.Family] = []
 
         async def score(family: related.Family) -> None:
-            scores = await score_related(metric, family.members, self.calls.workers)
+            payer = family.recipients[0]
+            session = Session(self.calls, payer.judging)
+            scores = await session.scored(score_related(metric, family.members, self.calls.workers))
+            payer.judging = session.used or None
+            if any(each.kind in TRANSIENT for each in scores.values()):
+                to_retry.append(family)
             for result in family.recipients:
                 result.scores.update(scores)
                 scored.append(result)
@@ -153,5 +175,12 @@ class _Runner:
                 scored.clear()
 
         await self._each(related.families(metric, self._run, self._job.baseline), score)
+        await self._each(list(to_retry), score)
         if scored:
             self._store.revise(self._run.name, scored, self._redact)
+
+
+def _scores_of(metric: Metric, result: Result) -> dict[str, Score] | None:
+    """The scores that a result has of this metric, unless one of them is an error."""
+    scores = {name: score for name, score in result.scores.items() if name.partition(".")[0] == metric.name}
+    return None if any(score.status == "error" for score in scores.values()) else scores

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Awaitable, Collection, Iterable, Mapping
 from pathlib import Path
+from typing import Self
 
 from gonogo.core import jsonio
 from gonogo.core.case import Case
@@ -10,14 +11,20 @@ from gonogo.core.errors import InputError, Problem
 from gonogo.core.options import one_entry
 from gonogo.core.output import Output
 from gonogo.core.score import MetricInfo, Scale
+from gonogo.judges.options import JudgeOptions
 from gonogo.metrics import METRICS, build_metric, metric_class
 from gonogo.metrics.base import Metric, Scores
+from gonogo.metrics.patient import Patient
 
 
 class CaseMetric(Metric):
     """One name in the reports for all the cases that ask for it, each with its own options."""
 
     example: Metric
+    judge: JudgeOptions | None = None
+
+    def with_judge(self, judge: JudgeOptions) -> Self:
+        return self.model_copy(update={"judge": judge, "example": _with_judge(self.example, judge)})
 
     def own(self, case: Case) -> Metric | None:
         return next((each for each in _metrics_of(case) if each.name == self.example.name), None)
@@ -33,7 +40,7 @@ class CaseMetric(Metric):
         return self.example.can_give(part)
 
     def for_case(self, case: Case) -> Metric:
-        return (self.own(case) or self.example).model_copy(update={"name": self.name})
+        return _with_judge(self.own(case) or self.example, self.judge).model_copy(update={"name": self.name})
 
     def score(self, case: Case, output: Output) -> Scores | Awaitable[Scores]:
         return self.for_case(case).score(case, output)
@@ -61,6 +68,10 @@ def case_metrics(cases: Iterable[Case], taken: Collection[str]) -> list[CaseMetr
     if problems:
         raise InputError.of(problems)
     return [CaseMetric(name=f"case_{name}" if name in taken else name, example=m) for name, m in examples.items()]
+
+
+def _with_judge(metric: Metric, judge: JudgeOptions | None) -> Metric:
+    return metric.with_judge(judge) if judge and isinstance(metric, Patient) else metric
 
 
 def _shape(metric: Metric) -> tuple[object, ...]:

@@ -1,6 +1,13 @@
 """Metrics that wait their turn for a model or a sandbox."""
 
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Self
+
 from gonogo.metrics.base import BaseMetric
+
+if TYPE_CHECKING:
+    from gonogo.judges.options import JudgeOptions
+    from gonogo.providers.model import Provider
 
 
 class Patient(BaseMetric):
@@ -11,3 +18,19 @@ class Patient(BaseMetric):
     """
 
     inline = True
+
+    def with_judge(self, judge: "JudgeOptions") -> Self:
+        """The metric as it is in a suite that has this judge."""
+        return self
+
+    def providers(self) -> "list[Provider]":
+        """The models that it calls, whose keys must be masked and whose prices matter to a cost limit."""
+        return []
+
+    def get_ready(self) -> None:
+        """Before a run that uses it, do whatever is slow or may be impossible here. Raise InputError if it is."""
+
+
+def providers_of(metrics: Iterable[BaseMetric]) -> "list[Provider]":
+    stand_ins = (getattr(metric, "example", metric) for metric in metrics)  # a case's own metric has an example
+    return [provider for each in stand_ins if isinstance(each, Patient) for provider in each.providers()]

@@ -1,8 +1,8 @@
 """What the calls of one run share: the cache, the spend cap, threads, connections and rate limits."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING
+from collections.abc import Awaitable, Callable, Iterable
+from typing import TYPE_CHECKING, TypeVar
 
 from gonogo.core.output import Output
 from gonogo.core.workers import Workers
@@ -11,6 +11,9 @@ from gonogo.providers.spend import Spend
 if TYPE_CHECKING:
     from gonogo.providers.endpoint import Endpoint
     from gonogo.store.journal import Journal
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
 
 
 class Calls:
@@ -29,7 +32,7 @@ class Calls:
     async def once(self, key: str | None, call: Callable[[], Awaitable[Output]]) -> Output:
         """The reply stored under `key`, or else that of `call`, which is then stored. A failure is never stored."""
         if key is None or not self._cache:
-            output = await self.spend.on(call)
+            output = await call()
             if key is not None:
                 self._journal.keep_reply(key, output)
             return output
@@ -41,12 +44,16 @@ class Calls:
             if stored := await self._journal.reply(key):
                 stored.cached = True
                 return stored
-            output = await self.spend.on(call)
+            output = await call()
             self._journal.keep_reply(key, output)
             return output
         finally:
             if waiting := self._asking.pop(key):
                 waiting.set()
+
+    async def each(self, work: Callable[[Item], Awaitable[Value]], items: Iterable[Item]) -> list[Value]:
+        """Steps of one attempt that do not depend on one another. In turn, so that `concurrency` bounds the calls."""
+        return [await work(item) for item in items]
 
     def endpoint(self, address: str, rpm: float | None) -> "Endpoint":
         """One for each address, whoever calls it, under the lowest limit that any of them gave."""

@@ -1,22 +1,22 @@
 """A model as the user names it, and what a provider must do to call it."""
 
-import base64
 import hashlib
-import os
 import re
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
-from urllib.parse import parse_qsl, quote_plus, unquote, urlsplit
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlsplit
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, field_validator
 
 from gonogo.core import jsonio
 from gonogo.core.errors import InputError
 from gonogo.core.options import Options
-from gonogo.core.output import Output
+from gonogo.core.output import Output, Usage
 from gonogo.providers import PROVIDERS
 from gonogo.providers.calls import Calls
-from gonogo.providers.prices import Price, cost_function
+from gonogo.providers.prices import Price
 
 Message = dict[str, Any]
 
@@ -57,24 +57,29 @@ class ModelOptions(Options):
         return url
 
 
+@dataclass(frozen=True)
+class Ask:
+    """One request, in no API's words."""
+
+    messages: list[Message]
+    """In the shape of OpenAI's Chat Completions."""
+    repeat: int = 0
+    schema: dict[str, Any] | None = None
+    """A strict JSON Schema for the reply, to be enforced where the model can."""
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    """Parameters of our own choosing. The user's `params` win, and one that the model refuses is dropped."""
+
+
 class Provider(ABC):
-    """One API's way of asking. Caching, pacing, retries and prices are done for it."""
+    """One way of asking a model. Caching, the spend cap and prices are done for it."""
 
-    default_url: ClassVar[str]
-    key_variable: ClassVar[str]
-
-    def __init__(self, options: ModelOptions) -> None:
-        self.options = options
-        provider, _, self.name = options.model.partition("/")
-        self.url = urlsplit(options.base_url or self.default_url)
-        self.endpoint = f"{self.url.scheme}://{self.url.netloc.rpartition('@')[2]}{self.url.path.rstrip('/')}"
-        """The address without the parts that may hold a secret."""
-        self.key = self._key()
-        login = unquote(f"{self.url.username}:{self.url.password or ''}")
-        self.login = base64.b64encode(login.encode()).decode() if self.url.username else ""
-        """For basic authentication, if the address has a user."""
-        self.cost_of = cost_function(provider, self.name, self.endpoint, options.price)
-        self._identity = jsonio.digest([options.model, self.endpoint, self.url.query, options.params])
+    label: str
+    """What messages call it."""
+    endpoint: str = ""
+    """Its address, without the parts that may hold a secret."""
+    identity: str
+    """A hash of whatever, besides the request, decides the reply."""
+    cost_of: Callable[[Usage], float] | None = None
 
     @staticmethod
     def named(options: ModelOptions) -> "Provider":
@@ -82,39 +87,46 @@ class Provider(ABC):
         if not name:
             raise InputError("must be provider/name", f"Write it as openai/{provider}.", path=("model",))
         try:
-            kind: type[Provider] = PROVIDERS.load(provider)
+            kind: Callable[[ModelOptions], Provider] = PROVIDERS.load(provider)
         except InputError as error:
             raise error.under("model") from None
         return kind(options)
 
     @abstractmethod
-    async def complete(self, messages: list[Message], calls: Calls) -> Output:
-        """One paid call."""
+    async def complete(self, ask: Ask, calls: Calls) -> Output:
+        """One call. The names of the defaults that had to be dropped go in the output's `dropped`."""
 
-    async def chat(self, messages: list[Message], repeat: int, calls: Calls) -> Output:
-        key = hashlib.blake2b(jsonio.dumps([self._identity, messages, repeat]).encode(), digest_size=16).hexdigest()
+    async def send(self, ask: Ask, calls: Calls) -> Output:
+        """One paid call, under the spend cap."""
 
-        async def priced() -> Output:
-            return self._priced(await self.complete(messages, calls))
+        async def call() -> Output:
+            return self.priced(await self.complete(ask, calls))
 
-        output = await calls.once(key, priced)
-        return self._priced(output) if output.cached else output  # the user may have given a price since
+        return await calls.spend.on(call)
 
-    def secrets(self) -> list[str]:
-        in_query = [value for name, value in parse_qsl(self.url.query) if "version" not in name.lower()]
-        found = [self.key, self.login, unquote(self.url.password or ""), *in_query, *map(quote_plus, in_query)]
-        return [secret for secret in found if secret]
+    async def chat(self, ask: Ask, calls: Calls) -> Output:
+        """The stored reply, or else a new one."""
+        output = await calls.once(self.cache_key(ask), lambda: self.send(ask, calls))
+        return self.priced(output) if output.cached else output  # the user may have given a price since
 
-    def _priced(self, output: Output) -> Output:
+    def cache_key(self, ask: Ask) -> str | None:
+        request = [self.identity, ask.messages, ask.repeat]
+        if ask.schema or ask.defaults:
+            request += [ask.schema, ask.defaults]
+        return hashlib.blake2b(jsonio.dumps(request).encode(), digest_size=16).hexdigest()
+
+    def priced(self, output: Output) -> Output:
         cost = self.cost_of(output.usage) if self.cost_of and output.usage else None
         return output if cost == output.cost else output.model_copy(update={"cost": cost})
 
-    def _key(self) -> str:
-        variable = self.options.api_key_env or self.key_variable
-        key = os.environ.get(variable, "").strip()
-        if not key and (self.options.api_key_env or not self.options.base_url):
-            fix = "Set it to your key" + ("." if self.options.base_url else ", or give `base_url` for a local server.")
-            raise InputError(f"the environment variable {variable} is not set", fix)
-        if not (key.isascii() and key.isprintable()):
-            raise InputError(f"the key in {variable} has characters that a header cannot hold", "Copy it again.")
-        return key
+    def check_priced(self) -> None:
+        if self.cost_of is None:
+            fix = "Give it `price: {input: ..., output: ...}`, in US dollars per million tokens."
+            raise InputError(f"a cost limit cannot be kept, because the price of {self.label} is unknown", fix)
+
+    def warnings(self) -> Iterable[str]:
+        """What the user should know before a run."""
+        return ()
+
+    def secrets(self) -> list[str]:
+        return []

@@ -2,45 +2,35 @@
 
 from typing import Any
 
-from yarl import URL
-
 from gonogo.core.errors import InputError
 from gonogo.core.output import Output, Usage, split_reasoning
-from gonogo.core.secrets import Redactor
-from gonogo.providers.calls import Calls
-from gonogo.providers.model import Message, ModelOptions, Provider
+from gonogo.providers.http import HttpProvider
+from gonogo.providers.model import Ask, ModelOptions
 
 # Servers invent their own words for a normal ending, so only the known bad ones are flagged.
 _CUT = {"length": "truncated", "max_tokens": "truncated", "content_filter": "filtered", "safety": "filtered"}
 
 
-class OpenAIChat(Provider):
+class OpenAIChat(HttpProvider):
     default_url = "https://api.openai.com/v1"
     key_variable = "OPENAI_API_KEY"
+    path = "/chat/completions"
 
     def __init__(self, options: ModelOptions) -> None:
         super().__init__(options)
         for name in ("model", "messages", "stream"):
             if options.params.get(name):
                 raise InputError("cannot be set as a parameter", path=("params", name))
-        route = self.endpoint.removesuffix("/chat/completions") + "/chat/completions"
-        self._route = URL(f"{route}?{self.url.query}" if self.url.query else route)
-        self._redact = Redactor(self.secrets())
-        self._headers = {"Content-Type": "application/json"}
-        if self.login:
-            self._headers["Authorization"] = f"Basic {self.login}"
-        elif self.key:
-            self._headers["Authorization"] = f"Bearer {self.key}"
 
-    async def complete(self, messages: list[Message], calls: Calls) -> Output:
-        return await calls.endpoint(self.endpoint, self.options.rpm).post(
-            self._route,
-            {**self.options.params, "model": self.name, "messages": messages},
-            headers=self._headers,
-            parse=parse_completion,
-            retries=self.options.retries,
-            redact=self._redact,
-        )
+    def body(self, ask: Ask) -> dict[str, Any]:
+        ours = dict(ask.defaults)
+        if ask.schema:
+            named = {"name": "reply", "schema": ask.schema, "strict": True}
+            ours["response_format"] = {"type": "json_schema", "json_schema": named}
+        return {**ours, **self.options.params, "model": self.name, "messages": ask.messages}
+
+    def parse(self, body: Any) -> Output:
+        return parse_completion(body)
 
 
 def parse_completion(body: Any) -> Output:

@@ -64,6 +64,9 @@ def facts(findings: Findings) -> list[str]:
     if info.target and info.target != RECORDED and not info.rescored_from:
         found.append(f"{info.cached:,} from the cache")
         found.append("cost unknown" if info.spent is None else f"${figures.number(info.spent)} spent")
+    if judging := info.judging:
+        cost = "cost unknown" if judging.spent is None else f"${figures.number(judging.spent)}"
+        found.append(f"judge: {count(judging.calls, 'call')}, {judging.cached:,} cached, {cost}")
     found.append(f"run {findings.run.name}")
     if comparison := findings.comparison:
         found.append(f"baseline {comparison.baseline.name} ({comparison.paired:,} paired)")

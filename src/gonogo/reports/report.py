@@ -48,6 +48,7 @@ class Report(Findings):
             "cases": self.cases,
             "cached": self.cached,
             "spent": self.spent,
+            "judging": info.judging and info.judging.model_dump(),
             "gates": self.gates,
             "overrides": self.overrides,
             "metrics": self.metrics,

@@ -19,7 +19,7 @@ from gonogo.metrics import BaseMetric
 from gonogo.metrics.of_case import case_metrics
 from gonogo.reports.report import Report
 from gonogo.store.database import Store
-from gonogo.suite import preflight, runs
+from gonogo.suite import judging, preflight, runs
 from gonogo.targets import Target, build_target
 from gonogo.targets.recorded import RecordedTarget
 
@@ -39,6 +39,7 @@ def plan_run(suite: "Suite", baseline: Run | None, store: Store, warnings: list[
     cases = Dataset(suite.dataset, settings.select, settings.seed, settings.columns)
     warnings += cases.warnings
     metrics = _usable_metrics(suite, cases, target, baseline, warnings)
+    _get_ready(suite, metrics)
     on_test = any(map(is_held_out, settings.select.split))
     info = RunInfo(
         suite=suite.name,
@@ -53,6 +54,7 @@ def plan_run(suite: "Suite", baseline: Run | None, store: Store, warnings: list[
         **_scoring(metrics, baseline),
         **target.provenance(),
     )
+    warnings += judging.warnings_on(metrics, info)
     if not settings.fail_fast:
         return Job(info, attempts_at(cases, settings.repeats), target, metrics, settings, baseline)
     gates = [*(gate for gate in suite.gates if isinstance(gate, MustPass)), TAGGED_MUST_PASS]
@@ -70,7 +72,7 @@ def plan_rescoring(suite: "Suite", run: Run, baseline: Run | None, warnings: lis
     if suite.settings.select.model_dump(exclude_defaults=True):
         raise InputError("a stored run is scored whole", "Leave out the selection.")
     own = case_metrics((result.case for result in run.results() if not result.repeat), suite.metrics)
-    metrics = [*suite.metrics.values(), *own]
+    metrics = judging.with_judge([*suite.metrics.values(), *own], suite.settings.judge)
     if problems := preflight.wiring_problems(metrics, suite.gates, suite.settings.overrides):
         raise InputError.of(problems)
     # An old baseline may well lack the cases that a newer metric is for.
@@ -79,11 +81,13 @@ def plan_rescoring(suite: "Suite", run: Run, baseline: Run | None, warnings: lis
     if len(idle) == len(metrics):
         raise InputError(said[0], f"`gonogo metrics {idle[0].key}` says what it needs.")
     warnings += [f"Note that {each}." for each in said]
+    _get_ready(suite, metrics)
+    warnings += judging.warnings_on(metrics, run.info)
 
     def attempts() -> Iterator[Attempt]:
         for result in run.results():
             case = result.case.model_copy(update={"id": result.id})
-            yield Attempt(case, result.repeat, result.model_copy(update={"scores": {}}))
+            yield Attempt(case, result.repeat, result.model_copy(update={"scores": {}, "judging": None}))
 
     info = run.info.model_copy(update={"rescored_from": run.info.id or run.name, **_scoring(metrics, baseline)})
     return Job(info, attempts(), None, metrics, suite.settings, baseline)
@@ -94,6 +98,13 @@ async def carry_out(job: Job, policy: Policy, store: Store, progress: Progress) 
     report = Report.of(assess(run, job.baseline, policy), progress.warnings)
     store.record_verdict(run.info.id, report.verdict)
     return report
+
+
+def _get_ready(suite: "Suite", metrics: Sequence[BaseMetric]) -> None:
+    try:
+        judging.get_ready(metrics, capped=suite.settings.max_cost is not None)
+    except InputError as error:
+        raise suite.locate(error) from None
 
 
 def _scoring(metrics: Sequence[BaseMetric], baseline: Run | None) -> dict[str, Any]:
@@ -109,7 +120,7 @@ def _usable_metrics(
 ) -> list[BaseMetric]:
     """The suite's metrics and the cases' own, without those that are only for cases outside the selection."""
     settings = suite.settings
-    metrics = [*suite.metrics.values(), *case_metrics(cases, suite.metrics)]
+    metrics = judging.with_judge([*suite.metrics.values(), *case_metrics(cases, suite.metrics)], settings.judge)
     if isinstance(target, RecordedTarget) and metrics:
         target.scored_fields = frozenset(metric.instead_of_answer or "output" for metric in metrics)
     gates = suite.gates or ([Regression(tolerance=settings.tolerance)] if baseline else [])
@@ -128,7 +139,7 @@ def _usable_metrics(
 def _refuse_what_no_selection_would_mend(suite: "Suite", target: Target, baseline: Run | None) -> None:
     settings = suite.settings
     everything = list(read_cases(suite.dataset, settings.columns))
-    metrics = [*suite.metrics.values(), *case_metrics(everything, suite.metrics)]
+    metrics = judging.with_judge([*suite.metrics.values(), *case_metrics(everything, suite.metrics)], settings.judge)
     survey = preflight.Survey(everything, target, metrics, suite.gates)
     problems = preflight.wiring_problems(metrics, suite.gates, settings.overrides)
     problems += survey.mistyped_tags()

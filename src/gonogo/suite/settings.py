@@ -6,6 +6,7 @@ from gonogo.analysis.gates import DEFAULT_TOLERANCE, Override
 from gonogo.core.options import Texts
 from gonogo.datasets import Selection
 from gonogo.engine.job import Limits
+from gonogo.judges.options import NamedJudge
 
 
 class Settings(Limits):
@@ -15,6 +16,8 @@ class Settings(Limits):
     """Which of the dataset's columns is which field of a case, as in {answer: reference}."""
     corpus: str | None = None
     """The folder or JSON Lines file of the documents that the application searches. Runs record its hash."""
+    judge: NamedJudge | None = None
+    """The model that judged metrics ask. There is no default."""
     select: Selection = Selection()
     """Which cases to run."""
     repeats: PositiveInt = 1

@@ -59,7 +59,7 @@ class Suite:
         problems: list[Problem] = []
         self.settings = Settings()
         with _collecting(problems):
-            self.settings = _settings(settings)
+            self.settings = _settings(settings, self.folder)
         built = _each(metrics, "metrics", lambda spec: build_metric(spec, self.folder), problems)
         self._gates = _each(gates, "gates", build_gate, problems)
         self.metrics: dict[str, BaseMetric] = {}
@@ -131,9 +131,10 @@ class Suite:
         suite = copy.copy(self)
         suite.store = settings.pop("store", None) or self.store
         suite.target = settings.pop("target", self.target)
-        current = self.settings.model_dump(exclude_defaults=True)
+        current = self.settings.model_dump(exclude_defaults=True, exclude={"judge"})
+        current["judge"] = self.settings.judge
         narrowed = {key: settings.pop(key) for key in type(self.settings.select).model_fields if key in settings}
-        suite.settings = _settings(current | {"select": current.get("select", {}) | narrowed} | settings)
+        suite.settings = _settings(current | {"select": current.get("select", {}) | narrowed} | settings, self.folder)
         return suite
 
     def _start(
@@ -155,15 +156,19 @@ class Suite:
         return carry_out(job, policy, store, progress)
 
 
-def _settings(given: Mapping[str, Any]) -> Settings:
+def _settings(given: Mapping[str, Any], folder: Path) -> Settings:
     try:
-        return Settings.build(given)
+        settings = Settings.build(given)
     except InputError as error:
         keys = [*PARTS, *Settings.model_fields]
         raise InputError.of(
             dataclasses.replace(p, fix=suggest(str(p.path[0]), keys)) if p.path and p.path[0] not in keys else p
             for p in error.problems
         ) from None
+    try:
+        return settings.model_copy(update={"judge": settings.judge.resolved(folder)}) if settings.judge else settings
+    except InputError as error:
+        raise error.under("judge") from None
 
 
 def _each(specs: object, key: str, build: Callable[[object], Built], problems: list[Problem]) -> list[Built]:

@@ -76,7 +76,8 @@ class FunctionTarget(Target):
             key = jsonio.digest([self._identity, request.input, given, request.repeat])
         # A copy, because a function that appends to its message list would otherwise rewrite the case.
         first, named = copy.deepcopy((request.input, given))
-        return await calls.once(key, lambda: self._call(functools.partial(self._function, first, **named), calls))
+        call = functools.partial(self._function, first, **named)
+        return await calls.once(key, lambda: calls.spend.on(lambda: self._call(call, calls)))
 
     async def _call(self, call: Callable[[], Any], calls: Calls) -> Output:
         started = time.perf_counter()

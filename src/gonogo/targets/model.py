@@ -9,7 +9,7 @@ from gonogo.core.errors import InputError
 from gonogo.core.output import Output
 from gonogo.prompts.template import JUST_THE_INPUT, Template
 from gonogo.providers.calls import Calls
-from gonogo.providers.model import Message, ModelOptions, Provider
+from gonogo.providers.model import Ask, Message, ModelOptions, Provider
 from gonogo.targets.base import Request, Target
 
 
@@ -45,7 +45,7 @@ class ModelTarget(Target):
         }
 
     async def answer(self, request: Request, calls: Calls) -> Output:
-        return await self._provider.chat(self._messages(request), request.repeat, calls)
+        return await self._provider.chat(Ask(self._messages(request), request.repeat), calls)
 
     def check(self, request: Request) -> str | None:
         self._messages(request)
@@ -57,9 +57,7 @@ class ModelTarget(Target):
         return None
 
     def check_priced(self) -> None:
-        if self._provider.cost_of is None:
-            fix = "Give the target `price: {input: ..., output: ...}`, in US dollars per million tokens."
-            raise InputError(f"a cost limit cannot be kept, because the price of {self.options.model} is unknown", fix)
+        self._provider.check_priced()
 
     def secrets(self) -> list[str]:
         return self._provider.secrets()

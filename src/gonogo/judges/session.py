@@ -1,0 +1,66 @@
+"""What the judged metrics of one attempt share. The engine sets it, so that a metric's `score` need not carry it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from contextvars import ContextVar
+from typing import Any, NamedTuple, TypeVar
+
+from gonogo.core.errors import CallError
+from gonogo.core.run import Judging
+from gonogo.core.score import Score
+from gonogo.providers.calls import Calls
+
+MAX_REPLY_KEPT = 20_000
+
+Value = TypeVar("Value")
+
+
+class Session:
+    def __init__(self, calls: Calls, used: Judging | None = None) -> None:
+        self.calls = calls
+        self.used = used or Judging()
+        self._outcomes: dict[str, Any] = {}
+        self._locks: dict[str, asyncio.Lock] = {}
+
+    async def scored(self, scoring: Awaitable[dict[str, Score]]) -> dict[str, Score]:
+        """One metric's scores, with the judge's raw replies on the first of them."""
+        replies: list[str] = []
+        token = _CURRENT.set(Current(self, replies))
+        try:
+            scores = await scoring
+        finally:
+            _CURRENT.reset(token)
+        if replies:
+            first = next(iter(scores))
+            scores[first] = scores[first].model_copy(update={"replies": [each[:MAX_REPLY_KEPT] for each in replies]})
+        return scores
+
+    async def shared(self, key: str, work: Callable[[], Awaitable[Value]]) -> Value:
+        """Done once for all the attempt's metrics, with or without the cache. A failure is shared too."""
+        async with self._locks.setdefault(key, asyncio.Lock()):
+            if key not in self._outcomes:
+                try:
+                    self._outcomes[key] = await work()
+                except CallError as error:
+                    self._outcomes[key] = error
+        if isinstance(self._outcomes[key], CallError):
+            raise self._outcomes[key]
+        outcome: Value = self._outcomes[key]
+        return outcome
+
+
+class Current(NamedTuple):
+    session: Session
+    replies: list[str]
+
+
+_CURRENT: ContextVar[Current] = ContextVar("session")
+
+
+def current() -> Current:
+    return _CURRENT.get()
+
+
+async def each(work: Callable[[Any], Awaitable[Value]], items: Iterable[Any]) -> list[Value]:
+    """For steps that do not depend on one another."""
+    return await current().session.calls.each(work, items)

@@ -1,0 +1,38 @@
+"""Giving a suite's judge to its metrics, and checking them before anything is paid for."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from gonogo.core.errors import InputError
+from gonogo.core.run import RunInfo
+from gonogo.judges.families import shared_family
+from gonogo.judges.options import JudgeOptions
+from gonogo.metrics import BaseMetric
+from gonogo.metrics.of_case import CaseMetric
+from gonogo.metrics.patient import Patient, providers_of
+
+
+def with_judge(metrics: Iterable[BaseMetric], judge: JudgeOptions | None) -> list[BaseMetric]:
+    return [each.with_judge(judge) if judge and isinstance(each, Patient | CaseMetric) else each for each in metrics]
+
+
+def get_ready(metrics: Sequence[BaseMetric], capped: bool) -> None:
+    for metric in metrics:
+        metric = metric.example if isinstance(metric, CaseMetric) else metric
+        if isinstance(metric, Patient):
+            try:
+                for provider in metric.providers():
+                    if capped:
+                        provider.check_priced()
+            except InputError as error:
+                raise error.under("judge") if metric.info().judge else error from None
+            metric.get_ready()
+
+
+def warnings_on(metrics: Sequence[BaseMetric], info: RunInfo) -> Iterator[str]:
+    for provider in {each.label: each for each in providers_of(metrics)}.values():
+        yield from provider.warnings()
+        if info.endpoint and (family := shared_family(provider.label, info.target)):
+            yield (
+                f"The judge {provider.label} and the target are of one model family ({family}), and a judge tends to "
+                "favour its own family's answers."
+            )
