@@ -70,6 +70,7 @@ def llama_server() -> Iterator[LlamaServer]:
         *("--threads", "1"),
         # The metrics leave out prompt tokens that were reused from an earlier request, so reuse none.
         *("--metrics", "--no-cache-prompt"),
+        *("--embeddings", "--pooling", "mean"),
     ]
     with (
         tempfile.TemporaryFile() as log,
