@@ -65,7 +65,7 @@ class _Encoder:
         attended = self.linear(attended, prefix + family.attention_out, int8)
         states = self.norm(self.op("Add", attended, states), prefix + family.attention_norm)
         wide = self.op("Gelu", self.linear(states, prefix + family.widen, int8))
-        narrow = self.linear(wide, prefix + family.narrow, False)
+        narrow = self.linear(wide, prefix + family.narrow, int8)
         return self.norm(self.op("Add", narrow, states), prefix + family.output_norm)
 
     def head(self, states: Value) -> Value:

@@ -1,5 +1,6 @@
 """Writing an ONNX graph, with its numbers streamed to a second file, which the runtime maps and does not copy."""
 
+import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -12,9 +13,8 @@ from gonogo.local.weights import Floats
 
 NUMBERS_FILE = "numbers.bin"
 _PAGE = 4096
-_RUNTIMES_OWN = {"Gelu", "BiasGelu", "FusedMatMul", "MatMulIntegerToFloat", "MultiHeadAttention"}
-_WEIGHT_STEPS = 63
-"""Seven bits, not eight: a processor without VNNI adds pairs of products in 16 bits, which must not overflow."""
+_RUNTIMES_OWN = {"Gelu", "FusedMatMul", "MatMulIntegerToFloat"}
+_ROTATED_TOGETHER = 64
 
 Value = str
 """The name of a tensor in the graph."""
@@ -58,16 +58,21 @@ class Graph:
         """x · weightᵀ + bias."""
         if not int8:
             return self.op("Add", self.op("MatMul", x, weight.T), bias)
-        # Each token has a scale of its own. The runtime's DynamicQuantizeMatMul has one for the whole batch, which
-        # makes a text's result depend on its neighbours.
+        # A few features are far larger than the rest, and would take up the integers' whole range. Turning inputs and
+        # weights by one rotation spreads them out, and leaves the product as it was (Ashkboos et al. 2024, QuaRot).
+        width = weight.shape[1]
+        rotation = _hadamard(math.gcd(width, _ROTATED_TOGETHER))
         step, zero = np.float32(1 / 127), np.uint8(128)
         if x not in self._quantised:
-            largest = self.op("Max", self.op("ReduceMax", self.op("Abs", x), axes=[-1]), np.float32(1e-12))
-            self._quantised[x] = self.op("QuantizeLinear", self.op("Div", x, largest), step, zero), largest
+            blocks = self.op("Reshape", x, [0, 0, -1, len(rotation)])
+            turned = self.op("Reshape", self.op("MatMul", blocks, rotation.astype(np.float32)), [0, 0, width])
+            # Each token has a scale of its own. The runtime's DynamicQuantizeMatMul has one for the whole batch, which
+            # makes a text's result depend on its neighbours.
+            largest = self.op("Max", self.op("ReduceMax", self.op("Abs", turned), axes=[-1]), np.float32(1e-12))
+            self._quantised[x] = self.op("QuantizeLinear", self.op("Div", turned, largest), step, zero), largest
         integers, largest = self._quantised[x]
-        steps = np.maximum(np.abs(weight).max(axis=1), 1e-12) / np.float32(_WEIGHT_STEPS)
-        rounded = np.round(weight.T / steps).astype(np.int8)
-        product = self.op("MatMulIntegerToFloat", integers, rounded, step, steps, zero)
+        rounded, steps = as_int8((weight.reshape(-1, len(rotation)) @ rotation).reshape(-1, width))
+        product = self.op("MatMulIntegerToFloat", integers, rounded.T, step, steps, zero)
         return self.op("Add", self.op("Mul", product, largest), bias)
 
     def save(self, path: Path, inputs: Sequence[str], output: Value, output_name: str) -> None:
@@ -80,3 +85,20 @@ class Graph:
         )
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
         path.write_bytes(helper.make_model(graph, ir_version=9, opset_imports=opsets).SerializeToString())
+
+
+def as_int8(weight: NDArray[np.float64]) -> tuple[NDArray[np.int8], Floats]:
+    """Integers, and the size of a step in each row.
+
+    An x86 processor without VNNI multiplies two neighbouring weights by inputs of up to 255, and adds them in 16 bits.
+    So neighbours must not add up to more than 128, or its results would differ from other processors'.
+    """
+    neighbours = np.abs(weight[:, 0::2] + weight[:, 1::2])
+    steps = np.maximum(np.maximum(np.abs(weight).max(axis=1), neighbours.max(axis=1)), 1e-12) / 127
+    return np.round(weight / steps[:, None]).astype(np.int8), steps.astype(np.float32)
+
+
+def _hadamard(size: int) -> NDArray[np.float64]:
+    """Sylvester's matrix, made orthogonal. `size` is a power of two."""
+    numbers = np.arange(size)
+    return np.where(np.bitwise_count(numbers[:, None] & numbers) % 2, -1.0, 1.0) / math.sqrt(size)

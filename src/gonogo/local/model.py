@@ -23,7 +23,7 @@ from gonogo.local.tokens import Encoded, Tokenizer
 from gonogo.local.weights import Floats, Weights
 from gonogo.text.printable import one_line
 
-GRAPH_VERSION = 1
+GRAPH_VERSION = 2
 """Raise it with any change to the graphs that are built. If int8 results change, raise the metrics' versions too."""
 
 INT8_MODELS = frozenset({"cross-encoder/nli-deberta-v3-small", "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"})
