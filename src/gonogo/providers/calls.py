@@ -10,6 +10,7 @@ from gonogo.providers.spend import Spend
 
 if TYPE_CHECKING:
     from gonogo.providers.endpoint import Endpoint
+    from gonogo.providers.model import Ask, Provider
     from gonogo.store.journal import Journal
 
 Item = TypeVar("Item")
@@ -41,7 +42,7 @@ class Calls:
             await answered.wait()
         self._asking[key] = None
         try:
-            if stored := await self._journal.reply(key):
+            if stored := await self._stored(key):
                 stored.cached = True
                 return stored
             output = await call()
@@ -50,6 +51,17 @@ class Calls:
         finally:
             if waiting := self._asking.pop(key):
                 waiting.set()
+
+    def _stored(self, key: str) -> Awaitable[Output | None]:
+        return self._journal.reply(key)
+
+    def send(self, provider: "Provider", ask: "Ask") -> Awaitable[Output]:
+        """One paid call to a model, under the spend cap. Every one comes here, to be made, batched or only counted."""
+
+        async def call() -> Output:
+            return provider.priced(await provider.complete(ask, self))
+
+        return self.spend.on(call)
 
     async def each(self, work: Callable[[Item], Awaitable[Value]], items: Iterable[Item]) -> list[Value]:
         """Steps of one attempt that do not depend on one another. In turn, so that `concurrency` bounds the calls."""

@@ -6,6 +6,7 @@ import sqlite3
 import time
 import weakref
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,11 +19,13 @@ from gonogo.core.errors import GonogoError, InputError, nearest
 from gonogo.core.run import Result, Run, RunInfo
 from gonogo.core.secrets import Redactor
 from gonogo.store import schema
-from gonogo.store.schema import replies, results, runs
+from gonogo.store.schema import batches, replies, results, runs
 
 DEFAULT_FOLDER = ".gonogo"
 LOCK_WAIT_S = 60
 PAGE = 500
+MAX_VARIABLES = 30_000
+"""SQLite refuses a statement with many more."""
 
 
 class StoreError(GonogoError):
@@ -42,6 +45,20 @@ class ResultRow(NamedTuple):
 class Listed(NamedTuple):
     info: RunInfo
     verdict: str | None
+
+
+@dataclass(eq=False)
+class Batch:
+    """Requests that went to a provider together. It is stored before it is sent, so that a kill cannot lose it."""
+
+    token: str
+    """Our own name for it."""
+    run: str
+    created: float
+    remote_id: str | None
+    """The provider's name for it; None until the provider has said that it has it."""
+    requests: list[str | None]
+    """The cache key of each, in order; None once a run has finished with its reply."""
 
 
 def _upsert(table: sa.Table) -> str:
@@ -150,7 +167,26 @@ class Store:
         with self._transaction() as connection:
             connection.execute(statement, rows)
 
+    def cached_attempts(self, run_id: str) -> set[tuple[str, int]]:
+        query = sa.select(results.c.case_id, results.c.repeat)
+        return set(map(tuple, self._rows(query.where(results.c.run == self.number(run_id), results.c.cached))))
+
+    def batches(self) -> list[Batch]:
+        """Oldest first."""
+        return [Batch(*row) for row in self._rows(batches.select().order_by(batches.c.created))]
+
+    def keep_batch(self, batch: Batch) -> None:
+        with self._transaction() as connection:
+            connection.execute(batches.delete().where(batches.c.token == batch.token))
+            connection.execute(batches.insert().values(vars(batch)))
+
+    def forget_batch(self, batch: Batch) -> None:
+        with self._transaction() as connection:
+            connection.execute(batches.delete().where(batches.c.token == batch.token))
+
     def replies(self, keys: Sequence[str]) -> dict[str, str]:
+        if len(keys) > MAX_VARIABLES:
+            return self.replies(keys[:MAX_VARIABLES]) | self.replies(keys[MAX_VARIABLES:])
         query = f"SELECT key, body FROM replies WHERE key IN ({','.join('?' * len(keys))})"
         with self._transaction() as connection:
             return {row.key: row.body for row in connection.exec_driver_sql(query, tuple(keys))}

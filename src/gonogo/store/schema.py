@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from gonogo.core.errors import InputError
 
-REVISION = "0001"
+REVISION = "0002"
 """The newest file in `migrations/versions`. Knowing it here spares every run the import of Alembic."""
 
 metadata = sa.MetaData()
@@ -35,6 +35,15 @@ replies = sa.Table(
     metadata,
     sa.Column("key", sa.Text, primary_key=True),
     sa.Column("body", sa.Text, nullable=False),
+)
+batches = sa.Table(
+    "batches",
+    metadata,
+    sa.Column("token", sa.Text, primary_key=True),
+    sa.Column("run", sa.Text, nullable=False),
+    sa.Column("created", sa.Float, nullable=False),
+    sa.Column("remote_id", sa.Text),
+    sa.Column("requests", sa.JSON, nullable=False),
 )
 _revision = sa.Table("alembic_version", sa.MetaData(), sa.Column("version_num", sa.String(32), primary_key=True))
 
