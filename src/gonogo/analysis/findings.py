@@ -8,6 +8,7 @@ import numpy as np
 
 from gonogo.analysis import notes, verdict
 from gonogo.analysis.decision import Decision, Evidence, Verdict
+from gonogo.analysis.diagnosis import Diagnosis, diagnose, is_diagnosable
 from gonogo.analysis.gates import DEFAULT_TOLERANCE, TAGGED_MUST_PASS, Gate, Override, Regression
 from gonogo.analysis.pairing import NotComparable, Pairing
 from gonogo.analysis.summary import Slice, Summary, slices_of, summarize
@@ -86,6 +87,8 @@ class Findings:
     errored: list[str]
     flaky: list[Flaky]
     comparison: Comparison | None
+    diagnoses: dict[str, Diagnosis]
+    """By the id of a failed case, in a run that scores both retrieval and generation."""
     faults: list[str]
     """Why the run cannot be relied on, if it cannot."""
     notes: list[str]
@@ -130,6 +133,7 @@ def assess(run: Run, baseline: Run | None, policy: Policy, today: datetime.date 
         errored=[table.ids[row] for row in sorted(errored)],
         flaky=list(_flaky(table)),
         comparison=_comparison(pairing) if pairing else None,
+        diagnoses=_diagnoses(run, {table.ids[row] for row in failed}),
         faults=faults,
         notes=list(dict.fromkeys([*remarks, *notes.notes_on(table, pairing)])),
     )
@@ -143,6 +147,14 @@ def _summaries(table: Table, pairing: Pairing | None, gates: Sequence[Gate]) -> 
             names += [f"{name}.pass@{k}", f"{name}.pass^{k}"]
     columns = (table.column(name) for name in dict.fromkeys([*names, *(n for g in gates for n in g.metrics_named())]))
     return {column.name: summarize(column, table.everything, pairing) for column in columns if column}
+
+
+def _diagnoses(run: Run, failed: set[str]) -> dict[str, Diagnosis]:
+    found: dict[str, Diagnosis] = {}
+    for result in run.results(failed) if failed and is_diagnosable(run.info) else ():
+        if result.id not in found and (diagnosis := diagnose(result, run.info.metrics)):
+            found[result.id] = diagnosis
+    return found
 
 
 def _flaky(table: Table) -> Iterator[Flaky]:

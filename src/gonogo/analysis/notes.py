@@ -6,6 +6,7 @@ from gonogo.analysis.pairing import NotComparable, Pairing
 from gonogo.analysis.summary import MAX_SLICES_PER_FIELD
 from gonogo.analysis.table import Table
 from gonogo.core.errors import count, listing
+from gonogo.core.run import Judging
 
 _CUT = {
     "truncated": "cut off before the end; raise the token cap in `params`",
@@ -38,6 +39,8 @@ def notes_on(table: Table, pairing: Pairing | None) -> Iterator[str]:
             yield f"Replies to {many}, such as {example}, were {_CUT[kind]}."
         else:
             yield f"The output is empty for {many}, such as {example}. An empty output fails a must-pass gate."
+    if (judging := table.run.info.judging) and judging.dropped:
+        yield f"The judge refused gonogo's default {listing(judging.dropped)}, and was asked without; its verdicts may vary more."
     if uses := table.run.info.test_uses:
         yield f"This is use {uses:,} of the test split. Each decision made on it wears down its worth as a blind check."
     for reason in table.unavailable.values():
@@ -53,6 +56,15 @@ def _on_comparison(pairing: Pairing) -> Iterator[str]:
     table, baseline = pairing.candidate, pairing.baseline
     if len(changed := differences(pairing)) > 1:
         yield f"More than one thing differs ({', '.join(changed)}), so a change in scores has no single cause."
+    versions = [(each.run.info.judging or Judging()).models for each in (baseline, table)]
+    if all(versions) and not (set(versions[0]) >= set(versions[1]) or set(versions[1]) >= set(versions[0])):
+        yield f"The judge was {listing(versions[0])} in the baseline and is {listing(versions[1])} now, which can move scores."
+    if (
+        len(table.versions) == len(baseline.versions) == 1
+        and table.versions != baseline.versions
+        and not {"model", "target"} & changed.keys()
+    ):
+        yield f"The provider's version of the target changed from {min(baseline.versions)} to {min(table.versions)}."
     for ids, why in (
         (pairing.added, "not in the baseline"),
         (pairing.removed, "only in the baseline"),

@@ -27,6 +27,8 @@ class Table:
         """A hash of each case's output, or the set of them if its repeats differ."""
         self.slices: dict[str, defaultdict[str, list[int]]] = {field: defaultdict(list) for field in fields}
         self.attempts = 0
+        self.versions: set[str] = set()
+        """Of the model, as its provider reports them."""
         self.crashed: set[int] = set()
         self.troubles: Counter[tuple[str, str]] = Counter()
         """How many attempts had each kind of trouble: (`error`, `timeout`), (`cut`, `truncated`) and so on."""
@@ -95,6 +97,8 @@ class Table:
 
     def _add(self, row: int, result: Result) -> None:
         self.attempts += 1
+        if result.output.model:
+            self.versions.add(result.output.model)
         errors = {}
         for name, score in result.scores.items():
             if name not in self._attempts:

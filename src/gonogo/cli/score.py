@@ -16,6 +16,7 @@ def command(
         list[str] | None, Option("--metric", "-m", metavar="METRIC[:option=value,...]", help="Repeat it for more.")
     ] = None,
     suite: Annotated[Path | None, Option(metavar="FILE", help="Use this suite's metrics and judge too.")] = None,
+    preset: Annotated[str | None, Option(metavar="NAME", help="Use this preset's metrics too.")] = None,
     judge: o.Judge = None,
     judge_url: o.JudgeUrl = None,
     columns: o.Map = None,
@@ -47,6 +48,7 @@ def command(
     destinations = Destinations(as_json, strict, html, junit, markdown, out)
     settings = o.given(
         columns=o.pairs(columns),
+        preset=preset,
         judge=o.judge(judge, judge_url),
         tags=o.items(tags),
         split=o.items(split),
@@ -64,7 +66,7 @@ def command(
         if suite:
             loaded = load_suite(suite)
             metrics = list(loaded.metrics.values())
-            settings.setdefault("judge", loaded.settings.judge)
+            settings = {key: getattr(loaded.settings, key) for key in ("judge", "preset", "scorecard")} | settings
         metrics += [build_metric(parse_metric(text)) for text in metric or ()]
         report = score(file, metrics, baseline=baseline, store=store, progress=progress, **settings)
     destinations.deliver([report])

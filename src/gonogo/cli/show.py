@@ -27,4 +27,4 @@ def command(
     if as_json:
         print_json({"attempts": [r.model_dump() for r in attempts], "baseline": [r.model_dump() for r in before]})
     else:
-        show(view(attempts, before))
+        show(view(found.info, attempts, before))

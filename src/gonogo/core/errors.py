@@ -59,6 +59,10 @@ class InputError(GonogoError):
         return "\n".join(lines)
 
 
+class Unavailable(InputError):
+    """Nothing is wrong with the suite, but this machine lacks a key or an extra."""
+
+
 class CallError(GonogoError):
     """A call gave no usable reply, through no fault of the answer. It is recorded as an error, never as a score."""
 

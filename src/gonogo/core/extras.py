@@ -2,7 +2,7 @@
 
 import importlib.util
 
-from gonogo.core.errors import InputError
+from gonogo.core.errors import Unavailable
 
 EXTRAS = {
     "local": ("onnxruntime", "onnx", "tokenizers", "huggingface_hub"),
@@ -23,4 +23,4 @@ def how_to_install(extra: str) -> str:
 def require(extra: str, purpose: str) -> None:
     """Imports nothing, so that it is cheap enough for the checks before a run."""
     if not installed(extra):
-        raise InputError(f"{purpose} needs the `{extra}` extra", how_to_install(extra))
+        raise Unavailable(f"{purpose} needs the `{extra}` extra", how_to_install(extra))

@@ -106,6 +106,7 @@ class RunInfo(Record):
     prompt_hash: str | None = None
     parameters: dict[str, Any] = {}
     metrics: dict[str, MetricInfo] = {}
+    scorecard: dict[str, list[str]] = empty(dict)
     paired_with: str | None = optional()
     """The baseline that pairwise metrics were scored against."""
     rescored_from: str | None = optional()

@@ -7,14 +7,15 @@ from rich.table import Table
 from rich.text import Text
 
 from gonogo.analysis import figures
+from gonogo.analysis.diagnosis import diagnose, is_diagnosable
 from gonogo.core import jsonio
-from gonogo.core.run import Result
+from gonogo.core.run import Result, RunInfo
 from gonogo.core.score import Score
 from gonogo.reports.terminal import line, table
 from gonogo.text.printable import printable
 
 
-def view(attempts: Sequence[Result], baseline: Sequence[Result] = ()) -> RenderableType:
+def view(info: RunInfo, attempts: Sequence[Result], baseline: Sequence[Result] = ()) -> RenderableType:
     parts: list[RenderableType] = [
         line(f"Case {attempts[0].id}", "bold"),
         _fields(attempts[0].case.model_dump(exclude={"id"})),
@@ -23,6 +24,8 @@ def view(attempts: Sequence[Result], baseline: Sequence[Result] = ()) -> Rendera
         for result in results:
             parts += [Text(), Text(f"{title} {result.repeat + 1}" if len(results) > 1 else title, "bold")]
             parts += _attempt(result)
+            if results is attempts and is_diagnosable(info) and (found := diagnose(result, info.metrics)):
+                parts += [line(f"Diagnosis: {found.cause} ({found.evidence})", "bold"), line(found.fix)]
         parts += _pass_rates(results)
     return Group(*parts)
 
@@ -32,7 +35,9 @@ def _attempt(result: Result) -> Iterator[RenderableType]:
     rows = table("", "", "")
     for name, score in result.scores.items():
         evidence = f"\n{jsonio.as_text(score.evidence)}" if score.evidence is not None else ""
-        rows.add_row(line(name, "dim"), _outcome(score), Text(printable((score.reason or "") + evidence)))
+        replies = "".join(f"\nthe judge wrote: {reply}" for reply in score.replies or ())
+        said = (score.reason or "") + evidence + (replies if score.status == "error" else "")
+        rows.add_row(line(name, "dim"), _outcome(score), Text(printable(said)))
     yield rows
 
 

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from gonogo.analysis.findings import Findings
+from gonogo.analysis.summary import Summary
 from gonogo.core import jsonio
+from gonogo.core.errors import listing
 from gonogo.reports import phrases
 from gonogo.text.printable import one_line
 
@@ -41,13 +43,11 @@ def _blocks(findings: Findings) -> Iterator[str]:
     if gates := phrases.worst_first(findings.gates):
         rows = ([phrases.verdict(gate.verdict), gate.name, phrases.gate_reason(findings, gate)] for gate in gates)
         yield _table(["Verdict", "Gate", "Reason"], rows)
-    yield _table(
-        ["Metric", "Mean", "95% interval", "Scored", "Skipped", "Errors", "Change"],
-        (
-            [name, phrases.mean(s), phrases.interval(s), *map(str, (s.scored, s.skipped, s.errors)), phrases.change(s)]
-            for name, s in findings.metrics.items()
-        ),
-    )
+    for heading, names in phrases.sections(findings, findings.metrics).items():
+        headers = [escaped(heading) or "Metric", "Mean", "95% interval", "Scored", "Skipped", "Errors", "Change"]
+        yield _table(headers, ([name, *_figures(findings.metrics[name])] for name in names))
+    if causes := phrases.causes(findings):
+        yield _table(["Diagnosis", "Cases", "Usual fix"], ([cause, listing(ids, 3), fix] for cause, ids, fix in causes))
     for note in findings.notes[:MAX_NOTES]:
         yield f"> Note: {escaped(note)}"
     if examples := phrases.examples(findings, phrases.worrying_ids(findings)[:MAX_CASES]):
@@ -62,6 +62,11 @@ def _blocks(findings: Findings) -> Iterator[str]:
             for each in examples
         )
         yield _table(["Case", "Input", "Baseline's output", "Output", "Why"], cells, most=200)
+
+
+def _figures(summary: Summary) -> list[str]:
+    counts = map(str, (summary.scored, summary.skipped, summary.errors))
+    return [phrases.mean(summary), phrases.interval(summary), *counts, phrases.change(summary)]
 
 
 def _table(headers: Sequence[str], rows: Iterable[Sequence[str]], most: int = 400) -> str:

@@ -78,6 +78,25 @@ def differences(findings: Findings) -> str:
     return "; ".join(f"{what}: {how}" for what, how in found.items())
 
 
+def sections(findings: Findings, names: Iterable[str]) -> dict[str, list[str]]:
+    """These metrics under the scorecard's headings. Without a scorecard, the one heading is empty."""
+    scorecard = findings.run.info.scorecard
+    heading_of = {name: heading for heading, listed in scorecard.items() for name in listed}
+    found: dict[str, list[str]] = {heading: [] for heading in scorecard}
+    for name in names:
+        heading = heading_of.get(name) or heading_of.get(name.partition(".")[0], "other" if scorecard else "")
+        found.setdefault(heading, []).append(name)
+    return {heading[:1].upper() + heading[1:]: listed for heading, listed in found.items() if listed}
+
+
+def causes(findings: Findings) -> list[tuple[str, list[str], str]]:
+    """Each diagnosis with its cases and its usual fix, the commonest first."""
+    ids = defaultdict(list)
+    for case_id, diagnosis in findings.diagnoses.items():
+        ids[diagnosis.cause, diagnosis.fix].append(case_id)
+    return sorted(((cause, found, fix) for (cause, fix), found in ids.items()), key=lambda row: -len(row[1]))
+
+
 def notable_slices(findings: Findings) -> list[tuple[Slice, str, Summary]]:
     """Each slice with its most worrying quality metric, the most worrying slices first."""
 

@@ -23,7 +23,9 @@ _TRENDS = {1: "green", 0: "", -1: "red"}
 
 
 def summary(findings: Findings) -> RenderableType:
-    sections = [list(section(findings)) for section in (_head, _gates, _metrics, _grids, _slices, _cases, _notes)]
+    sections = [
+        list(section(findings)) for section in (_head, _gates, _metrics, _grids, _slices, _causes, _cases, _notes)
+    ]
     return Group(*[part for section in sections if section for part in (Text(), *section)][1:])
 
 
@@ -89,14 +91,30 @@ def _metrics(findings: Findings) -> Iterator[RenderableType]:
     rows = table("Metric", ">Mean", "95% interval", ">Scored", ">Skipped", ">Errors", *compared)
     names = [name for name, each in findings.metrics.items() if each.scored or each.errors or "." not in name]
     shown = sorted(names, key=lambda name: not findings.metrics[name].headline)[:MAX_METRICS]
-    for name in (name for name in names if name in shown):
-        each = findings.metrics[name]
-        counts = str(each.scored), str(each.skipped), Text(str(each.errors), "magenta" if each.errors else "")
-        change = [Text(phrases.change(each), _TRENDS[each.trend])] if compared else []
-        rows.add_row(line(name), phrases.mean(each), phrases.interval(each), *counts, *change)
+    if findings.run.info.scorecard:  # it is there to be seen whole
+        gated = {gate.metric for gate in findings.gates}
+        shown = [name for name in names if name in gated or findings.metrics[name].headline]
+    for heading, listed in phrases.sections(findings, (name for name in names if name in shown)).items():
+        if heading:
+            rows.add_row(line(heading, "bold"))
+        for name in listed:
+            each = findings.metrics[name]
+            counts = str(each.scored), str(each.skipped), Text(str(each.errors), "magenta" if each.errors else "")
+            change = [Text(phrases.change(each), _TRENDS[each.trend])] if compared else []
+            label = Text.assemble("  " * bool(heading), line(name))
+            rows.add_row(label, phrases.mean(each), phrases.interval(each), *counts, *change)
     yield rows
-    if len(names) > MAX_METRICS:
-        yield line(f"and {len(names) - MAX_METRICS} more in --report or --json", "dim")
+    if len(names) > len(shown):
+        yield line(f"and {len(names) - len(shown)} more in --report or --json", "dim")
+
+
+def _causes(findings: Findings) -> Iterator[RenderableType]:
+    if causes := phrases.causes(findings):
+        rows = table("Diagnosis", ">Cases", "Such as", "Usual fix")
+        rows.columns[0].no_wrap = True
+        for cause, ids, fix in causes:
+            rows.add_row(cause, f"{len(ids):,}", line(ids[0], most=24), Text(fix, "dim"))
+        yield rows
 
 
 def _grids(findings: Findings) -> Iterator[RenderableType]:

@@ -42,8 +42,9 @@ def save_baseline(
         raise InputError(f"run {chosen.name} is not complete, so it cannot be a baseline", fix)
     if not force:
         # An override lets a change ship; it does not lower the bar for those that follow.
-        policy = dataclasses.replace(suite.policy(), overrides=()) if suite else Policy()
-        findings = assess(chosen, read_run(file) if file.exists() else None, policy)
+        earlier = read_run(file) if file.exists() else None
+        policy = dataclasses.replace(suite.policy(chosen.info, earlier), overrides=()) if suite else Policy()
+        findings = assess(chosen, earlier, policy)
         if findings.faults:
             raise InputError(findings.faults[0], "Retry them with `gonogo run --resume`, or give --force.")
         if all(result.error for result in chosen.results()):

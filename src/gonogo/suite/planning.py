@@ -2,12 +2,13 @@
 
 import dataclasses
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from gonogo.analysis import must_pass
 from gonogo.analysis.findings import Policy, assess
 from gonogo.analysis.gates import TAGGED_MUST_PASS, MustPass, Regression
+from gonogo.core.case import Case
 from gonogo.core.errors import InputError
 from gonogo.core.run import Run, RunInfo
 from gonogo.datasets import Dataset, read_cases
@@ -38,6 +39,7 @@ def plan_run(suite: "Suite", baseline: Run | None, store: Store, warnings: list[
         raise suite.locate(error.under("target")) from None
     cases = Dataset(suite.dataset, settings.select, settings.seed, settings.columns)
     warnings += cases.warnings
+    suite = _plain(suite, cases, baseline, warnings)
     metrics = _usable_metrics(suite, cases, target, baseline, warnings)
     _get_ready(suite, metrics)
     on_test = any(map(is_held_out, settings.select.split))
@@ -51,7 +53,7 @@ def plan_run(suite: "Suite", baseline: Run | None, store: Store, warnings: list[
         cases=len(cases),
         repeats=settings.repeats,
         seed=settings.seed,
-        **_scoring(metrics, baseline),
+        **_scoring(suite, metrics, baseline),
         **target.provenance(),
     )
     warnings += judging.warnings_on(metrics, info)
@@ -71,6 +73,8 @@ def plan_rescoring(suite: "Suite", run: Run, baseline: Run | None, warnings: lis
         raise InputError(f"run {run.name} is not complete", "Finish it with `gonogo run --resume` first.")
     if suite.settings.select.model_dump(exclude_defaults=True):
         raise InputError("a stored run is scored whole", "Leave out the selection.")
+    if suite.settings.preset:
+        suite = _plain(suite, [result.case for result in run.results() if not result.repeat], baseline, warnings)
     own = case_metrics((result.case for result in run.results() if not result.repeat), suite.metrics)
     metrics = judging.with_judge([*suite.metrics.values(), *own], suite.settings.judge)
     if problems := preflight.wiring_problems(metrics, suite.gates, suite.settings.overrides):
@@ -89,7 +93,7 @@ def plan_rescoring(suite: "Suite", run: Run, baseline: Run | None, warnings: lis
             case = result.case.model_copy(update={"id": result.id})
             yield Attempt(case, result.repeat, result.model_copy(update={"scores": {}, "judging": None}))
 
-    info = run.info.model_copy(update={"rescored_from": run.info.id or run.name, **_scoring(metrics, baseline)})
+    info = run.info.model_copy(update={"rescored_from": run.info.id or run.name, **_scoring(suite, metrics, baseline)})
     return Job(info, attempts(), None, metrics, suite.settings, baseline)
 
 
@@ -107,10 +111,19 @@ def _get_ready(suite: "Suite", metrics: Sequence[BaseMetric]) -> None:
         raise suite.locate(error) from None
 
 
-def _scoring(metrics: Sequence[BaseMetric], baseline: Run | None) -> dict[str, Any]:
+def _plain(suite: "Suite", cases: Iterable[Case], baseline: Run | None, warnings: list[str]) -> "Suite":
+    if suite.settings.preset is None:
+        return suite
+    from gonogo.suite.presets.expanding import without_preset
+
+    return without_preset(suite, cases, baseline.info if baseline else None, warnings)
+
+
+def _scoring(suite: "Suite", metrics: Sequence[BaseMetric], baseline: Run | None) -> dict[str, Any]:
     pairwise = any(metric.kind == "pair" for metric in metrics)
     return {
         "metrics": {metric.name: metric.info() for metric in metrics},
+        "scorecard": suite.settings.scorecard,
         "paired_with": baseline.info.id if baseline and pairwise else None,
     }
 

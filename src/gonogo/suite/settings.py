@@ -1,12 +1,14 @@
 """What a suite says, apart from its dataset, target, metrics and gates."""
 
-from pydantic import NonNegativeFloat, PositiveInt
+from pydantic import NonNegativeFloat, PositiveInt, field_validator
 
 from gonogo.analysis.gates import DEFAULT_TOLERANCE, Override
+from gonogo.core.errors import suggest
 from gonogo.core.options import Texts
 from gonogo.datasets import Selection
 from gonogo.engine.job import Limits
 from gonogo.judges.options import NamedJudge
+from gonogo.suite.presets import preset_names
 
 
 class Settings(Limits):
@@ -16,6 +18,10 @@ class Settings(Limits):
     """Which of the dataset's columns is which field of a case, as in {answer: reference}."""
     corpus: str | None = None
     """The folder or JSON Lines file of the documents that the application searches. Runs record its hash."""
+    preset: str | None = None
+    """A ready set of metrics and gates, besides the suite's own. `gonogo presets` lists them."""
+    scorecard: dict[str, Texts] = {}
+    """Headings for the reports' table of metrics, each with the metrics that go under it."""
     judge: NamedJudge | None = None
     """The model that judged metrics ask. There is no default."""
     select: Selection = Selection()
@@ -34,3 +40,10 @@ class Settings(Limits):
     """Fields or metadata keys to break the scores down by, besides the usual ones."""
     overrides: list[Override] = []
     """Gates to let through for a while, each with its `gate`, `owner`, `reason` and `expires`."""
+
+    @field_validator("preset")
+    @classmethod
+    def _is_known(cls, name: str | None) -> str | None:
+        if name is not None and name not in preset_names():
+            raise ValueError(f"unknown preset '{name}'. {suggest(name, preset_names())}")
+        return name

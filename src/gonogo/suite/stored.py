@@ -38,7 +38,7 @@ def score(
         return suite.run(baseline=baseline, progress=progress)
     job = plan_rescoring(suite, run, runs.find_run(baseline, found) if baseline else None, progress.warnings)
     job = dataclasses.replace(job, info=runs.start(job.info, suite.folder, found))
-    return wait_for(carry_out(job, suite.policy(), found, progress))
+    return wait_for(carry_out(job, suite.policy(job.info, job.baseline), found, progress))
 
 
 def _as_run(source: Source | runs.RunName, store: Store) -> Run | None:
@@ -63,11 +63,11 @@ def compare(
     """Judge one run against another by their stored scores: by the suite's gates, or else on every quality metric."""
     given = {"slices": [*(suite.settings.slices if suite else ()), *slices]}
     changes = given if tolerance is None else given | {"tolerance": tolerance}
+    found = Store(store or (suite.store if suite else None))
+    before, after = runs.find_run(baseline, found), runs.find_run(candidate, found)
     if suite is None:
         settings = Settings.build(changes)
         policy = Policy(tolerance=settings.tolerance, slices=settings.slices)
     else:
-        policy = suite.replace(**changes).policy()
-    found = Store(store or (suite.store if suite else None))
-    before = runs.find_run(baseline, found)
-    return Report.of(assess(runs.find_run(candidate, found), before, policy))
+        policy = suite.replace(**changes).policy(after.info, before)
+    return Report.of(assess(after, before, policy))

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from gonogo.analysis.findings import Policy
 from gonogo.analysis.gates import Budget, Gate, Regression, build_gate
 from gonogo.core.errors import InputError, Problem, suggest
+from gonogo.core.run import Run, RunInfo
 from gonogo.datasets import Source
 from gonogo.engine.job import Progress
 from gonogo.engine.sync import wait_for
@@ -94,10 +95,15 @@ class Suite:
             return self.folder / self.baseline
         return None
 
-    def policy(self) -> Policy:
-        settings, file = self.settings, str(self.file) if self.file else None
+    def policy(self, run: RunInfo | None = None, baseline: Run | None = None) -> Policy:
+        """How to judge a run. A preset's gates depend on which of its metrics the two runs have."""
+        settings, file, gates = self.settings, str(self.file) if self.file else None, self.gates
+        if settings.preset and run:
+            from gonogo.suite.presets.expanding import gates_of
+
+            gates = gates_of(self, run.metrics, baseline.info if baseline else None)
         return Policy(
-            self.gates, settings.overrides, settings.tolerance, settings.max_errors, settings.slices, self.metrics, file
+            gates, settings.overrides, settings.tolerance, settings.max_errors, settings.slices, self.metrics, file
         )
 
     def run(
@@ -137,17 +143,22 @@ class Suite:
         suite.settings = _settings(current | {"select": current.get("select", {}) | narrowed} | settings, self.folder)
         return suite
 
+    def _with_parts(self, metrics: Mapping[str, BaseMetric], gates: Iterable[Gate], **settings: Any) -> "Suite":
+        suite = self.replace(**settings)
+        suite.metrics, suite._gates = dict(metrics), list(gates)
+        return suite
+
     def _start(
         self, baseline_name: runs.RunName | None, resume: bool, progress: Progress
     ) -> Coroutine[Any, Any, Report]:
         """The checks and the imports happen here, in the caller's thread; the calls, in the returned coroutine."""
-        store, policy = Store(self.store), self.policy()
-        baseline = None
+        store, baseline, missing = Store(self.store), None, None
         if baseline_name is None and self.baseline_file and not self.baseline_file.exists():
-            policy = dataclasses.replace(policy, missing_baseline=str(self.baseline_file))
+            missing = str(self.baseline_file)
         elif (name := baseline_name or self.baseline_file or self.baseline) is not None:
             baseline = runs.find_run(name, store)
         job = plan_run(self, baseline, store, progress.warnings)
+        policy = dataclasses.replace(self.policy(job.info, baseline), missing_baseline=missing)
         earlier = runs.resumable(job.info, store) if resume else None
         if resume:
             news = f"Resuming run {earlier.id}." if earlier else "There is nothing to resume, so this is a new run."

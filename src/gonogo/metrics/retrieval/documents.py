@@ -139,10 +139,14 @@ class ContextLoss(_Relevance):
         "document is kept if any chunk of it is, even the wrong one."
     )
 
+    required: bool = True
+    """If false, an output that does not report both stages is skipped, and is no error."""
+
     def score(self, case: Case, output: Output) -> Score:
         relevant = self._relevant(self._grades(case))
         if output.retrieved is None or (output.passages is None and not case.context):
-            return Score.error("missing", "the output needs both `retrieved` and `passages`, what the generator saw")
+            why = "the output needs both `retrieved` and `passages`, what the generator saw"
+            return Score.error("missing", why) if self.required else Score.skip(why)
         found = self._ranking(case, output.retrieved).within(None, relevant)
         final = self._ranking(case, case.context if output.passages is None else output.passages)
         if not found:

@@ -1,0 +1,109 @@
+"""Turning a suite's preset into plain metrics and gates, for these cases on this machine."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from gonogo.analysis.gates import Gate, Regression
+from gonogo.core.case import Case
+from gonogo.core.errors import InputError, Unavailable, listing
+from gonogo.core.run import RunInfo
+from gonogo.metrics import BaseMetric, build_metric
+from gonogo.metrics.judged import Judged
+from gonogo.metrics.patient import Patient
+from gonogo.suite.presets import preset
+
+if TYPE_CHECKING:
+    from gonogo.suite.suite import Suite
+
+
+@dataclass
+class Expansion:
+    metrics: dict[str, BaseMetric] = field(default_factory=dict)
+    specs: list[Any] = field(default_factory=list)
+    """The same metrics, as a suite file would list them."""
+    scorecard: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    left_out: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """The names of metrics, by the reason."""
+    unavailable: dict[str, Unavailable] = field(default_factory=dict)
+    """Those that are left out only because of this machine."""
+
+    def omissions(self) -> list[str]:
+        return [f"{listing(names, 20)} ({why})" for why, names in self.left_out.items()]
+
+
+def without_preset(suite: "Suite", cases: Iterable[Case], baseline: RunInfo | None, warnings: list[str]) -> "Suite":
+    """The same suite, with the preset's metrics and gates as its own."""
+    found = expand(suite, cases, baseline is not None)
+    _refuse_to_lose_a_gate(suite, found, baseline)
+    metrics = suite.metrics | found.metrics
+    left_out = "; ".join(found.omissions())
+    if not metrics:
+        raise InputError(f"no metric of the preset {suite.settings.preset} can be scored: {left_out}")
+    if left_out:
+        warnings.append(f"The preset {suite.settings.preset} leaves out {left_out}.")
+    scorecard = suite.settings.scorecard or found.scorecard
+    return suite._with_parts(metrics, gates_of(suite, metrics, baseline), preset=None, scorecard=scorecard)
+
+
+def expand(suite: "Suite", cases: Iterable[Case], has_baseline: bool) -> Expansion:
+    """The preset's metrics that can be scored. One that the suite also names is the suite's."""
+    found = Expansion()
+    for section, name, spec in preset(suite.settings.preset or "").specs():
+        if name not in suite.metrics:
+            try:
+                metric = build_metric(spec, suite.folder)
+                why = _does_not_apply(metric, suite, cases, has_baseline)
+                if not why:
+                    _try_out(metric, suite)
+            except Unavailable as error:
+                found.unavailable[name], why = error, str(error).rstrip(".")
+            if why:
+                found.left_out[why].append(name)
+                continue
+            found.metrics[name] = metric
+            found.specs.append(spec)
+        found.scorecard[section].append(name)
+    return found
+
+
+def gates_of(suite: "Suite", metrics: Collection[str], baseline: RunInfo | None) -> list[Gate]:
+    """The suite's gates and the preset's. Regression gates of the suite's own replace those of the preset."""
+    gates, name = suite.gates, suite.settings.preset
+    if name is None or (baseline is None and suite.baseline is None) or any(isinstance(g, Regression) for g in gates):
+        return gates
+    in_both = [each for each in metrics if baseline is None or each in baseline.metrics]
+    gated = preset(name).to_gate(in_both) or preset(name).to_gate(metrics)
+    return [*gates, *(Regression(metric=each, tolerance=suite.settings.tolerance) for each in gated)]
+
+
+def _refuse_to_lose_a_gate(suite: "Suite", expansion: Expansion, baseline: RunInfo | None) -> None:
+    """A fork cannot have the key, and so does without the judge. A missing extra is a mistake, and must not pass."""
+    if baseline is None or any(isinstance(gate, Regression) for gate in suite.gates):
+        return
+    for name in preset(suite.settings.preset or "").to_gate(baseline.metrics):
+        whole = name.partition(".")[0]
+        if whole in expansion.unavailable and baseline.metrics[whole].judge is None:
+            (problem, *_) = expansion.unavailable[whole].problems
+            raise InputError(f"the preset gates on {whole}, which the baseline has, but {problem.message}", problem.fix)
+
+
+def _does_not_apply(metric: BaseMetric, suite: "Suite", cases: Iterable[Case], has_baseline: bool) -> str | None:
+    first = next(iter(cases))
+    if (why := metric.lacks(first)) and all(metric.lacks(case) for case in cases):
+        return why.replace("the case has no", "no case has")
+    if metric.kind == "repeats" and suite.settings.repeats < 2:
+        return "`repeats` is 1"
+    if metric.kind == "pair" and not has_baseline:
+        return "there is no baseline"
+    if isinstance(metric, Judged) and metric.asks_judge and suite.settings.judge is None:
+        return "the suite names no `judge`"
+    return None
+
+
+def _try_out(metric: BaseMetric, suite: "Suite") -> None:
+    if isinstance(metric, Patient):
+        metric = metric.with_judge(suite.settings.judge) if suite.settings.judge else metric
+        metric.providers()
+        metric.get_ready()

@@ -1,0 +1,29 @@
+summary: Answers from retrieved documents, with a diagnosis of each failure.
+scorecard:
+  retrieval:
+    - retrieval
+    - context_loss: {required: false}
+    - access_control
+    - context_recall: {verifier: local}
+    - context_precision
+  generation:
+    - faithfulness: {verifier: local}
+    - faithfulness: {verifier: judge, name: faithfulness_by_judge}
+    - grounded_values
+    - answer_relevance
+    - citations
+    - citation_correctness: {verifier: local}
+  end result:
+    - contains
+    - not_contains
+    - answer_correctness: {verifier: judge}
+  behaviour:
+    - behavior
+  operations:
+    - p95_latency
+    - tokens
+    - cost
+gated:
+  - [retrieval, context_recall]
+  - [faithfulness, grounded_values]
+  - [contains, behavior]
