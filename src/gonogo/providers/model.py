@@ -98,11 +98,7 @@ class Provider(ABC):
 
     async def send(self, ask: Ask, calls: Calls) -> Output:
         """One paid call, under the spend cap."""
-
-        async def call() -> Output:
-            return self.priced(await self.complete(ask, calls))
-
-        return await calls.spend.on(call)
+        return await calls.send(self, ask)
 
     async def chat(self, ask: Ask, calls: Calls) -> Output:
         """The stored reply, or else a new one."""
