@@ -1,0 +1,258 @@
+"""Handing a job to a warden, and reading what it says became of it."""
+
+import asyncio
+import contextlib
+import functools
+import hashlib
+import importlib.util
+import json
+import marshal
+import os
+import secrets
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from gonogo.core.errors import describe
+from gonogo.sandbox.backends import Backend
+from gonogo.sandbox.job import Finished, Limits, Raised, SandboxFailure
+from gonogo.text.printable import one_line
+
+GRACE_S = 5
+_DEFAULT_LIMITS = Limits()
+_WARDEN = "gonogo.sandbox.inside.warden"
+
+# gonogo is not importable inside, so its modules travel with the request. Each gets builtins of its own, which the
+# program cannot replace by assigning to `builtins`.
+_BOOT = """
+import marshal, sys
+read = sys.stdin.buffer.read
+if read(2) != bytes(sys.version_info[:2]):
+    sys.exit("its Python must have the same minor version as gonogo's")
+request = marshal.loads(read(int.from_bytes(read(8), "big")))
+def load(modules):
+    for name, code in modules:
+        if name not in sys.modules:
+            module = sys.modules[name] = type(sys)(name)
+            module.__builtins__ = dict(vars(__builtins__))
+            exec(marshal.loads(code), vars(module))
+    return sys.modules[name]
+load(request["warden"]).main(request, load)
+"""
+
+Report = Callable[[Any], None]
+Files = Mapping[str, str | bytes]
+
+
+@dataclass(frozen=True)
+class Job:
+    task: dict[str, Any]
+    """What `inside.program` is to run."""
+    limits: Limits = _DEFAULT_LIMITS
+    stdin: str = ""
+    files: Files = field(default_factory=dict)
+    readable: Sequence[Path] = ()
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    """Each program gets a new process and an empty folder. As many run at once as there are cores; the rest queue.
+
+    `files` are written into the folder, by relative path. `readable` names further files or folders of this machine
+    that the program may read, under their resolved paths. Whatever the program does, the result is a `Finished`;
+    SandboxFailure means that the sandbox itself went wrong.
+    """
+
+    name: str
+    backend: Backend
+
+    async def run(
+        self,
+        source: str,
+        *,
+        stdin: str = "",
+        files: Files | None = None,
+        readable: Sequence[Path] = (),
+        limits: Limits = _DEFAULT_LIMITS,
+    ) -> Finished:
+        """Run a Python program as `__main__`, under the file name `program.py`."""
+        return await self._queue(Job({"source": source}, limits, stdin, files or {}, readable))
+
+    async def call(
+        self,
+        function: Callable[[Any, Report], Any],
+        argument: object = None,
+        *,
+        stdin: str = "",
+        files: Files | None = None,
+        readable: Sequence[Path] = (),
+        limits: Limits = _DEFAULT_LIMITS,
+    ) -> Finished:
+        """Call `function(argument, report)` inside. The argument is what `marshal` can hold; what comes back is JSON.
+
+        The function's module travels with it, as do those that it imports by `from gonogo.x.y import z`, and so they
+        should import nothing heavy. Untrusted code that the function runs shares its process.
+        """
+        task = {"modules": _with_imports(function.__module__), "function": function.__name__, "argument": argument}
+        return await self._queue(Job(task, limits, stdin, files or {}, readable))
+
+    async def _queue(self, job: Job) -> Finished:
+        attempt = Attempt(self.backend, job)
+        try:
+            return await asyncio.wrap_future(pool().submit(attempt.finish))
+        except asyncio.CancelledError:
+            attempt.abandon()
+            raise
+
+
+class Attempt:
+    """One warden. Its standard input is a lifeline: when that closes, as it does if gonogo dies, it ends the job."""
+
+    def __init__(self, backend: Backend, job: Job) -> None:
+        self._backend = backend
+        self._job = job
+        self._key = secrets.token_bytes(32)
+        self._process: subprocess.Popen[bytes] | None = None
+        self._abandoned = False
+        self._lifeline = threading.Lock()
+
+    def finish(self) -> Finished:
+        job = self._job
+        launch = self._backend(job.limits, [str(path.resolve()) for path in job.readable])
+        request = {
+            "warden": _with_imports(_WARDEN),
+            "folder": launch.folder,
+            "libraries": launch.libraries,
+            "confinement": launch.confinement,
+            "limits": asdict(job.limits) | {"wall_seconds": job.limits.wall_seconds},
+            "files": {_relative(name): _encoded(content) for name, content in job.files.items()},
+            "stdin": _encoded(job.stdin),
+            "task": job.task,
+            "key": self._key,
+        }
+        try:
+            answer, complaint = self._exchange(launch.python, launch.environment, marshal.dumps(request))
+        except OSError as error:
+            raise SandboxFailure(f"the sandbox could not be started ({describe(error)})") from None
+        header, _, streams = answer.partition(b"\n")
+        try:
+            facts = json.loads(header)
+        except ValueError:
+            last_words = complaint.decode(errors="replace").strip().rpartition("\n")[2]
+            facts = {"failure": last_words or "it ended without an answer"}
+        if facts.get("failure"):
+            raise SandboxFailure(f"the sandbox failed: {one_line(facts['failure'])}")
+        return _finished(facts, streams, self._key)
+
+    def abandon(self) -> None:
+        self._abandoned = True
+        # If the lock is taken, the request is being sent, and the sender will see the flag.
+        if self._process and self._process.stdin and self._lifeline.acquire(blocking=False):
+            with contextlib.suppress(OSError):
+                self._process.stdin.close()
+            self._lifeline.release()
+
+    def _exchange(self, python: list[str], environment: dict[str, str], request: bytes) -> tuple[bytes, bytes]:
+        command, pipe = [*python, "-S", "-P", "-B", "-c", _BOOT], subprocess.PIPE
+        with self._lifeline:
+            # A session of its own keeps Ctrl-C from killing the warden before it has tidied up.
+            process = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
+            )
+            self._process = process
+            assert process.stdin and process.stdout and process.stderr
+            backstop = threading.Timer(20 * self._job.limits.wall_seconds + 60, self._give_up, [process])
+            backstop.daemon = True
+            backstop.start()
+            with contextlib.suppress(OSError):  # it has failed already, and its standard error says why
+                process.stdin.write(bytes(sys.version_info[:2]) + len(request).to_bytes(8) + request)
+                process.stdin.flush()
+        with process:
+            try:
+                if self._abandoned:
+                    self.abandon()
+                return process.stdout.read(), process.stderr.read()
+            finally:
+                backstop.cancel()
+                self.abandon()
+
+    def _give_up(self, process: subprocess.Popen[bytes]) -> None:
+        self.abandon()
+        try:
+            process.wait(GRACE_S)
+        except subprocess.TimeoutExpired:
+            process.kill()
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def pool() -> ThreadPoolExecutor:
+    """One for every loop and sandbox of this process. Its threads would not survive a fork."""
+    return _pool_of(os.getpid())
+
+
+@functools.cache
+def _pool_of(pid: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(cores(), thread_name_prefix="gonogo-sandbox")
+
+
+@functools.cache
+def _with_imports(name: str) -> list[tuple[str, bytes]]:
+    """The module's bytecode, after that of the gonogo modules that it imports."""
+    spec: Any = importlib.util.find_spec(name)
+    code = spec.loader.get_code(name)
+    imported = [module for each in code.co_names if each.startswith("gonogo.") for module in _with_imports(each)]
+    return list(dict([*imported, (name, marshal.dumps(code))]).items())
+
+
+def _relative(name: str) -> str:
+    if not name or name.startswith("/") or ".." in name.split("/"):
+        raise ValueError(f"{name!r:.60} is not a path inside the program's folder")
+    return name
+
+
+def _encoded(content: str | bytes) -> bytes:
+    return content.encode(errors="replace") if isinstance(content, str) else content
+
+
+def _finished(facts: dict[str, Any], streams: bytes, key: bytes) -> Finished:
+    out, err = facts["stdout"], facts["stdout"] + facts["stderr"]
+    messages, is_forged = _messages(streams[err:], key)
+    ending = {kind: body for kind, body in messages if kind != "report"}
+    if "broken" in ending:
+        raise SandboxFailure(f"the sandbox could not load its job ({one_line(ending['broken'])})")
+    raised = Raised(**ending["raised"]) if "raised" in ending else None
+    return Finished(
+        status=facts["status"],
+        stdout=streams[:out].decode(errors="replace"),
+        stderr=streams[out:err].decode(errors="replace"),
+        cpu_seconds=facts["cpu_seconds"],
+        exceeded=facts["exceeded"] or ("memory" if raised and "MemoryError" in raised.bases else None),
+        refused=facts["refused"] + ["report"] * (is_forged and not facts["exceeded"]),  # a stop may cut a line short
+        raised=raised,
+        returned="returned" in ending and not is_forged,
+        value=ending.get("returned"),
+        reports=[body for kind, body in messages if kind == "report"],
+    )
+
+
+def _messages(lines: bytes, key: bytes) -> tuple[list[tuple[str, Any]], bool]:
+    """Those up to the first line that `inside.program` did not sign, and whether there is such a line."""
+    messages: list[tuple[str, Any]] = []
+    for number, line in enumerate(lines.splitlines()):
+        signature, _, text = line.partition(b" ")
+        if signature != hashlib.blake2b(b"%d %b" % (number, text), key=key).hexdigest().encode():
+            return messages, True
+        try:
+            kind, body = json.loads(text)
+        except (ValueError, TypeError, RecursionError):
+            return messages, True
+        messages.append((kind, body))
+    return messages, False
