@@ -40,7 +40,7 @@ def notes_on(table: Table, pairing: Pairing | None) -> Iterator[str]:
         else:
             yield f"The output is empty for {many}, such as {example}. An empty output fails a must-pass gate."
     if (judging := table.run.info.judging) and judging.dropped:
-        yield f"The judge refused gonogo's default {listing(judging.dropped)}, and was asked without; its verdicts may vary more."
+        yield f"The judge refused gonogo's default {listing(judging.dropped)}, and was asked without."
     if uses := table.run.info.test_uses:
         yield f"This is use {uses:,} of the test split. Each decision made on it wears down its worth as a blind check."
     for reason in table.unavailable.values():
@@ -56,15 +56,14 @@ def _on_comparison(pairing: Pairing) -> Iterator[str]:
     table, baseline = pairing.candidate, pairing.baseline
     if len(changed := differences(pairing)) > 1:
         yield f"More than one thing differs ({', '.join(changed)}), so a change in scores has no single cause."
-    versions = [(each.run.info.judging or Judging()).models for each in (baseline, table)]
-    if all(versions) and not (set(versions[0]) >= set(versions[1]) or set(versions[1]) >= set(versions[0])):
-        yield f"The judge was {listing(versions[0])} in the baseline and is {listing(versions[1])} now, which can move scores."
-    if (
-        len(table.versions) == len(baseline.versions) == 1
-        and table.versions != baseline.versions
-        and not {"model", "target"} & changed.keys()
-    ):
-        yield f"The provider's version of the target changed from {min(baseline.versions)} to {min(table.versions)}."
+    judges = [set((each.run.info.judging or Judging()).models) for each in (baseline, table)]
+    if judges[0] - judges[1] and judges[1] - judges[0]:
+        before, after = (listing(sorted(models)) for models in judges)
+        yield f"The judge was {before} in the baseline and is {after} now, which can move scores."
+    same_name = changed.keys().isdisjoint({"model", "target"})
+    if same_name and baseline.versions and table.versions and baseline.versions != table.versions:
+        before, after = (listing(sorted(each.versions)) for each in (baseline, table))
+        yield f"The provider's version of the target changed from {before} to {after}."
     for ids, why in (
         (pairing.added, "not in the baseline"),
         (pairing.removed, "only in the baseline"),

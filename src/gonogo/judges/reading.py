@@ -69,10 +69,25 @@ def _own_json(reply: str, texts: Texts) -> Any:
         value = json_in_text(reply, lenient=True).value
     except NoJson as error:
         raise Unreadable(str(error)) from None
-    said = _squashed(jsonio.dumps(value))
-    if isinstance(value, dict | list) and len(said) > 2 and any(said in _squashed(text) for _, text in blocks(texts)):
+    if value and isinstance(value, dict | list) and any(_holds(text, value, reply) for _, text in blocks(texts)):
         raise Unreadable(_ECHO)
     return value
+
+
+def _holds(text: str, value: object, reply: str) -> bool:
+    """Whether the text has this JSON: as the reply spells its last object, or in any layout."""
+    if "{" not in text:
+        return False
+    last = reply[reply.rfind("{") : reply.rfind("}") + 1]
+    spellings = [jsonio.dumps(value), *([last] if _reads_as(last, value) else [])]
+    return any(_squashed(spelling) in _squashed(text) for spelling in spellings) or _reads_as(text, value)
+
+
+def _reads_as(text: str, value: object) -> bool:
+    try:
+        return bool(json_in_text(text, lenient=True).value == value)
+    except NoJson:
+        return False
 
 
 def _one_each(value: Any, names: Sequence[str]) -> list[Any]:

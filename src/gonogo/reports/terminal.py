@@ -23,9 +23,8 @@ _TRENDS = {1: "green", 0: "", -1: "red"}
 
 
 def summary(findings: Findings) -> RenderableType:
-    sections = [
-        list(section(findings)) for section in (_head, _gates, _metrics, _grids, _slices, _causes, _cases, _notes)
-    ]
+    in_order = _head, _gates, _metrics, _grids, _slices, _causes, _cases, _notes
+    sections = [list(section(findings)) for section in in_order]
     return Group(*[part for section in sections if section for part in (Text(), *section)][1:])
 
 

@@ -9,6 +9,7 @@ from gonogo import stats
 from gonogo.core import files
 from gonogo.core.errors import InputError
 from gonogo.datasets import Dataset
+from gonogo.suite.presets import preset
 from gonogo.suite.schema import suite_schema
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -26,6 +27,17 @@ metrics:
 gates:
 {must_pass}  # The smallest drop that {cases} cases can usually rule out. Lower it as the dataset grows.
   - regression: {{metric: {gated}, tolerance: {tolerance}}}
+"""
+_WITH_PRESET = """\
+# yaml-language-server: $schema=gonogo.schema.json
+dataset: {dataset}
+target: {target}
+baseline: baselines/main.jsonl
+# To edit its metrics and gates, replace it with what this prints: gonogo presets --suite gonogo.yaml
+preset: {preset}
+# For its judged metrics too: judge: {{model: provider/NAME}}
+# The smallest drop that {cases} cases can usually rule out. Lower it as the dataset grows.
+tolerance: {tolerance}
 """
 
 
@@ -48,7 +60,7 @@ def write_starter(folder: Path, dataset: Path | None = None, target: str | None 
         raise InputError(f"no case in {dataset} says what is expected", "Give some a `reference` or `must_include`.")
     units = len({case.group or case.id for case in applying[metrics[0]]})
     suite = _STARTER.format(
-        dataset=json.dumps(Path(os.path.relpath(dataset, folder)).as_posix()) if dataset else "cases.jsonl",
+        dataset=_relative(dataset, folder),
         target=_target(target or "app:answer"),
         metrics="\n".join(f"  - {name}" for name in metrics),
         must_pass="  - must_pass: {tags: [safety]}\n" if any("safety" in case.tags for case in cases) else "",
@@ -56,10 +68,39 @@ def write_starter(folder: Path, dataset: Path | None = None, target: str | None 
         gated=metrics[0],
         tolerance=decidable_tolerance(units),
     )
-    contents = {"gonogo.yaml": suite, "gonogo.schema.json": json.dumps(suite_schema(), indent=2) + "\n"}
+    contents = {"gonogo.yaml": suite}
     for name, given in (("cases.jsonl", dataset), ("app.py", target)):
         if not given:
             contents[name] = files.read_text(EXAMPLES / "starter" / name)
+    return _write(folder, contents)
+
+
+def write_project(folder: Path, name: str, dataset: Path | None = None, target: str | None = None) -> list[str]:
+    """The same for a preset. Its example is in a folder of its name, where a gonogo.yaml holds any further keys."""
+    preset(name)
+    example = {file.name: files.read_text(file) for file in sorted((EXAMPLES / name).iterdir()) if file.is_file()}
+    cases = list(Dataset(dataset or EXAMPLES / name / "cases.jsonl"))
+    if target is None and dataset and all(case.output for case in cases):
+        target = "recorded"
+    units = len({case.group or case.id for case in cases})
+    suite = _WITH_PRESET.format(
+        dataset=_relative(dataset, folder),
+        target=_target(target or "app:answer"),
+        preset=name,
+        cases=units,
+        tolerance=decidable_tolerance(units),
+    )
+    own = example.pop("gonogo.yaml", "")
+    contents = {key: text for key, text in example.items() if not (dataset if key == "cases.jsonl" else target)}
+    return _write(folder, {"gonogo.yaml": suite + ("" if dataset or target else own)} | contents)
+
+
+def _relative(dataset: Path | None, folder: Path) -> str:
+    return json.dumps(Path(os.path.relpath(dataset, folder)).as_posix()) if dataset else "cases.jsonl"
+
+
+def _write(folder: Path, contents: dict[str, str]) -> list[str]:
+    contents["gonogo.schema.json"] = json.dumps(suite_schema(), indent=2) + "\n"
     if taken := [name for name in contents if (folder / name).exists() and name != "gonogo.schema.json"]:
         fix = "Name a new folder, or use your own files with --dataset and --target."
         raise InputError(f"{folder / taken[0]} exists already, and nothing was written", fix)
