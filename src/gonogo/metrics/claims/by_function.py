@@ -1,0 +1,79 @@
+"""Claims checked by the user's own function."""
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from gonogo.core import callables, jsonio
+from gonogo.core.errors import CallError, InputError, StopRun, count, describe
+from gonogo.core.imports import import_object
+from gonogo.core.options import Options, validated
+from gonogo.metrics.claims import attempt
+from gonogo.metrics.claims.verifier import Finding, Label, Severity, Source, Verifier
+
+
+class _Returned(Options):
+    label: Label
+    reason: str = ""
+    evidence: str = ""
+    probability: float | None = Field(default=None, ge=0, le=1)
+    severity: Severity | None = None
+
+
+class ByFunction(Verifier):
+    """It gets the claims and the passages, and by name `question` if it asks for it."""
+
+    grades_severity = True
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        self._wants_question = "question" in inspect.signature(function).parameters
+
+    @property
+    def version(self) -> str:
+        return f"function.{callables.code_hash(self._function)[:8]}"
+
+    async def check(
+        self, claims: Sequence[str], sources: Sequence[Source], question: str, taken_from: str = ""
+    ) -> list[Finding]:
+        if not sources:
+            return [Finding(claim, "unsupported") for claim in claims]
+        passages, named = [source.text for source in sources], {"question": question} if self._wants_question else {}
+        returned = await called("verifier", self._function, list(claims), passages, **named)
+        if not isinstance(returned, list) or len(returned) != len(claims):
+            wanted = f"a list with one finding for each of {count(len(claims), 'claim')}"
+            raise CallError("verifier", f"the verifier returned {returned!r:.60}, not {wanted}")
+        try:
+            read = [validated(_Returned, each if isinstance(each, Mapping) else {"label": each}) for each in returned]
+        except InputError as error:
+            raise CallError("verifier", f"a finding of the verifier cannot be used: {error.problems[0]}") from None
+        return [Finding(claim, **each.model_dump()) for claim, each in zip(claims, read, strict=True)]
+
+
+def function_named(given: object, folder: Path, option: str) -> Callable[..., Any]:
+    try:
+        function = import_object(given, folder) if isinstance(given, str) else given
+    except InputError as error:
+        raise error.under(option) from None
+    if not callable(function):
+        raise InputError(f"{given!r:.60} is not a function", "Write it as module:function.", path=(option,))
+    return function
+
+
+async def called(role: str, function: Callable[..., Any], *arguments: Any, **named: Any) -> Any:
+    """What the user's function returns, as plain data: under the run's timeout, and once for all of an attempt."""
+
+    async def call() -> Any:
+        work, threaded = functools.partial(function, *arguments, **named), not inspect.iscoroutinefunction(function)
+        try:
+            return jsonio.plain(await attempt.in_time(work, f"the {role}", threaded=threaded))
+        except (CallError, StopRun):
+            raise
+        except Exception as error:
+            raise CallError(role, f"the {role} raised {describe(error)}") from None
+
+    return await attempt.once([role, id(function), arguments, named], call)

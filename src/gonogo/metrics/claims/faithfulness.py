@@ -1,0 +1,72 @@
+"""Does the context bear out what the answer says?"""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from gonogo.core.case import Case
+from gonogo.core.errors import count
+from gonogo.core.output import Output
+from gonogo.core.score import Scale, Score
+from gonogo.judges.question import unsure
+from gonogo.metrics.base import Metric, Scores
+from gonogo.metrics.claims import findings, material
+from gonogo.metrics.claims.verified import Verified
+from gonogo.metrics.claims.verifier import Finding, Verifier
+from gonogo.text.printable import one_line, quoted
+
+
+async def checked(case: Case, output: Output, verifier: Verifier) -> list[Finding] | Score:
+    """A finding for each claim of the answer, or the skip that says why there is none."""
+    if (context := material.context_of(case, output)) is None:
+        return Score.skip(material.NO_CONTEXT)
+    question = material.question_of(case, output)
+    claims = await material.claims_in(output.text, question, verifier)
+    return claims if isinstance(claims, Score) else await verifier.check(claims, context, question)
+
+
+class Faithfulness(Verified, Metric):
+    """How far the passages and tools' results support the answer's claims."""
+
+    version = material.VERSION
+    parts = {"": Scale(), "self_consistent": Scale()}
+    misleads = (
+        "Faithful is not true or useful: copying a wrong passage scores 1, and an abstention is skipped. A judge gives "
+        "the share of supported claims and the local model a graded score, so the two cannot be compared. The local "
+        "model reads English only."
+    )
+
+    mode: Literal["strict", "lenient"] = "strict"
+    """`strict` counts a claim only if the context supports it; `lenient` unless the context contradicts it."""
+
+    def scales(self) -> Mapping[str, Scale]:
+        return self.parts if self.choice in ("local", "cascade") else {"": Scale()}
+
+    async def score(self, case: Case, output: Output) -> Scores:
+        verifier = self.the_verifier
+        if isinstance(found := await checked(case, output, verifier), Score):
+            return found
+        if not material.context_of(case, output):
+            reason = f"nothing was retrieved, yet it makes {count(len(found), 'claim')}: {quoted(found[0].claim)}"
+            own = Score(passed=False, reason=reason, evidence=findings.evidence(found))
+        else:
+            own = _lenient(found) if self.mode == "lenient" else findings.scored(found, *verifier.overall(found))
+        if "self_consistent" not in self.scales():
+            return {"": own}
+        return {"": own, "self_consistent": _consistent(await self.the_model.at_odds([each.claim for each in found]))}
+
+
+def _lenient(found: Sequence[Finding]) -> Score:
+    against = [each for each in found if each.label == "contradicted"]
+    doubts = [each for each in found if each.label == "unsure"]
+    if doubts and not against:
+        return unsure(quoted(doubts[0].claim), findings.evidence(found))
+    reason = findings.summary(found) + ("" if against else "; none is contradicted")
+    value = 1 - (len(against) + len(doubts)) / len(found)
+    return Score(value=value, passed=not against, reason=reason, evidence=findings.evidence(found))
+
+
+def _consistent(pairs: Sequence[tuple[str, str]]) -> Score:
+    if not pairs:
+        return Score(passed=True, reason="no claim was found to contradict another")
+    shown = [[one_line(claim, 200) for claim in pair] for pair in pairs[:10]]
+    return Score(passed=False, reason=f"it says both {' and '.join(map(quoted, pairs[0]))}", evidence=shown)
