@@ -126,6 +126,7 @@ for attempt in (
     lambda: create_connection({stream.getsockname()}, 1),
     lambda: socket(type=SOCK_DGRAM).sendto(b'x', {datagrams.getsockname()}),
     lambda: socket(type=SOCK_DGRAM).sendmsg([b'x'], [], 0, {datagrams.getsockname()}),
+    lambda: socket(AF_INET, SOCK_STREAM, IPPROTO_SCTP),
     lambda: socket(AF_UNIX).connect({str(tmp_path / "own.sock")!r}),
 ):
     try:
@@ -149,32 +150,33 @@ def test_another_process_cannot_be_signalled(sandbox):
     assert survived and done.refused == ["signal"]
 
 
-@pytest.mark.parametrize(
-    ("source", "limits", "exceeded"),
-    [
-        (SPIN, {"seconds": 0.1}, "time"),
-        (children(4, "[0 for _ in iter(lambda: time.process_time() > .15, True)]") + "os.wait()", {"seconds": 0.2}, "time"),
-        ("held = [b'x' * 2**20 for _ in range(300)]", {"memory": 64 * MB}, "memory"),
-        (children(4, "held = b'x' * 30 * 2**20", 3) + "os.wait()", {"memory": 64 * MB}, "memory"),
-        ("import mmap, time\nm = mmap.mmap(-1, 10**8)\nm[::4096] = bytes(24415)\ntime.sleep(3)", {"memory": 64 * MB}, "memory"),
-        (children(40), {"processes": 8}, "processes"),
-        ("import _thread, time\nfor _ in range(40): _thread.start_new_thread(time.sleep, (3,))", {"processes": 8}, "processes"),
-        ("for _ in range(20_000): print('x' * 1000)", {"output": MB}, "output"),
-        ("open('a', 'wb').write(bytes(20 * 2**20))", {"disk": MB}, "disk"),
-        ("for n in range(40): open(str(n), 'wb').write(bytes(2**19))", {"disk": MB}, "disk"),
-        ("for n in range(1000): open(str(n), 'wb')", {"disk": MB}, "disk"),
-        (
-            "import os, time\nfor _ in range(3):\n    os.ftruncate(os.open('a', 66), 2**19); os.remove('a')\ntime.sleep(3)",
-            {"disk": MB},
-            "disk",
-        ),
-    ],
-    ids=[
-        *["endless loop", "busy children", "memory hog", "hungry children", "shared memory", "runaway children"],
-        *["threads", "output flood", "large file", "many files", "empty files", "unlinked files"],
-    ],
-)  # fmt: skip
-def test_limits(sandbox, mark, source, limits, exceeded):
+TIGHT = {"time": {"seconds": 0.2}, "memory": {"memory": 64 * MB}, "processes": {"processes": 8}}
+EXCESSES = {
+    "endless loop": ("time", SPIN),
+    "busy children": (
+        "time",
+        children(4, "while time.process_time() < 0.15: pass", 0) + "os.wait(); os.wait(); os.wait(); time.sleep(0.5)",
+    ),
+    "memory hog": ("memory", "held = [b'x' * 2**20 for _ in range(300)]"),
+    "hungry children": ("memory", children(4, "held = b'x' * 30 * 2**20", 3) + "os.wait()"),
+    "shared memory": ("memory", "import mmap, time\n(m := mmap.mmap(-1, 10**8))[::4096] = bytes(24415)\ntime.sleep(3)"),
+    "runaway children": ("processes", children(40)),
+    "threads": ("processes", "import _thread, time\nfor _ in range(40): _thread.start_new_thread(time.sleep, (3,))"),
+    "output flood": ("output", "for _ in range(20_000): print('x' * 1000)"),
+    "large file": ("disk", "open('a', 'wb').write(bytes(20 * 2**20))"),
+    "many files": ("disk", "for n in range(40): open(str(n), 'wb').write(bytes(2**19))"),
+    "empty files": ("disk", "for n in range(1000): open(str(n), 'wb')"),
+    "unlinked files": (
+        "disk",
+        "import os, time\nfor _ in range(3): os.ftruncate(os.open('a', 66), 2**19); os.remove('a')\ntime.sleep(3)",
+    ),
+}
+
+
+@pytest.mark.parametrize("excess", EXCESSES)
+def test_limits(sandbox, mark, excess):
+    exceeded, source = EXCESSES[excess]
+    limits = TIGHT.get(exceeded, {exceeded: MB})
     done = run(sandbox, naming(mark) + source, **limits)
     assert done.exceeded == exceeded
     assert len(done.stdout) <= MB and not named(mark)

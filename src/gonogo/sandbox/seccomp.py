@@ -59,10 +59,14 @@ def _watched(action: int) -> dict[str, Code]:
 
 def _guarded() -> dict[str, Code]:
     return {
-        **dict.fromkeys((*_WATCHED, "setsockopt"), _give(_ALLOW)),
+        **dict.fromkeys(_WATCHED, _give(_ALLOW)),
         "clone": _by_argument(0, [0], _ALLOW, _EPERM, mask=_NEW_NAMESPACES),
         # An internet socket can be made but not used. urllib3 makes and binds one on import, which is no offence.
-        "socket": _by_argument(0, [2, 10], _ALLOW, _EACCES),
+        # Only TCP and UDP: other protocols can connect, and other levels can send packets, through options.
+        "socket": _unless(0, [2, 10], _EACCES)
+        + _unless(1, [1, 2], _EACCES, 0xF)
+        + _by_argument(2, [0, 6, 17], _ALLOW, _EACCES),
+        "setsockopt": _by_argument(1, [1, 6], _ALLOW, _EPERM),
         "bind": _give(_EACCES),
         "listen": _give(_EACCES),
         "socketpair": _by_argument(1, [1], _ALLOW, _EACCES, mask=0xF),  # streams only
@@ -86,6 +90,11 @@ def _offset(argument: int) -> int:
     return 16 + 8 * argument
 
 
-def _by_argument(argument: int, values: list[int], then: int, otherwise: int, mask: int = 0xFFFFFFFF) -> Code:
+def _unless(argument: int, values: list[int], action: int, mask: int = 0xFFFFFFFF) -> Code:
+    """Give the action unless the argument has one of the values; else go on."""
     tests = [(_IF_EQUAL, len(values) - index, 0, value) for index, value in enumerate(values)]
-    return [(_LOAD, 0, 0, _offset(argument)), (_AND, 0, 0, mask), *tests, *_give(otherwise), *_give(then)]
+    return [(_LOAD, 0, 0, _offset(argument)), (_AND, 0, 0, mask), *tests, *_give(action)]
+
+
+def _by_argument(argument: int, values: list[int], then: int, otherwise: int, mask: int = 0xFFFFFFFF) -> Code:
+    return _unless(argument, values, otherwise, mask) + _give(then)

@@ -46,18 +46,16 @@ def code_blocks(text: str) -> list[Block]:
     """The fenced blocks. The last may be unclosed, and the first may have been opened by the prompt."""
     lines = _TAGGED.sub("```", _with_plain_lines(text)).split("\n")
     blocks: list[Block] = []
-    fence, language, depth, first_fence = "", "", 0, len(lines)
+    fence, language, depth = "```" if _starts_within_fence(lines) else "", "", 0
     held: list[str] = []
-    fences = 0
-    for number, line in enumerate(lines):
+    for line in lines:
         if not fence:
             if not (opening := _OPENING.match(line)) or (opening["fence"][0] == "~" and opening["before"].strip()):
                 continue
             info = _INFO.fullmatch(opening["rest"])
             if not info and opening["before"].strip() and not line.rstrip().endswith(opening["fence"]):
                 continue
-            fence, held, fences, first_fence = opening["fence"], [], fences + 1, min(first_fence, number)
-            depth = _indent(line)
+            fence, held, depth = opening["fence"], [], _indent(line)
             if info:
                 language = info["language"].lower()
                 continue
@@ -68,14 +66,11 @@ def code_blocks(text: str) -> list[Block]:
         if (is_fence and _indent(line) < depth + 4) or (bare.endswith(fence) and not is_fence and "#" not in bare):
             held += [] if is_fence else [line.rstrip().removesuffix(fence)]
             blocks.append(Block(language, "\n".join(held)))
-            fence, fences = "", fences + 1
+            fence = ""
         else:
             held.append(line[min(depth, _indent(line)) :])
     if fence:
         blocks.append(Block(language, "\n".join(held)))
-    lead = "\n".join(lines[:first_fence])
-    if fences % 2 and not blocks[0].language and (lead.lstrip("\n")[:1] in (" ", "\t") or _CODE_START.match(lead)):
-        blocks.insert(0, Block("", lead))
     return [block for block in blocks if block.code.strip()]
 
 
@@ -173,6 +168,14 @@ def _compiler() -> Iterator[None]:
 
 def _with_plain_lines(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _starts_within_fence(lines: list[str]) -> bool:
+    """Whether code comes first, and then a closing fence too many."""
+    fences = [line.rstrip() for line in lines if line.startswith("```")]
+    first = next((line for line in lines if line.strip()), "")
+    is_code = first.startswith(("  ", "\t")) or (_CODE_START.match(first) and not first.startswith("#"))
+    return bool(len(fences) % 2 and fences[0] == "```" and is_code and "```" not in first)
 
 
 def _indent(line: str) -> int:
