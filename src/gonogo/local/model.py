@@ -18,7 +18,7 @@ from gonogo.local import runtime
 from gonogo.local.batching import Batcher, padded_length
 from gonogo.local.cache import made_once
 from gonogo.local.family import layer_count, longest_input, why_not_buildable
-from gonogo.local.source import ONNX_FILES, SAFETENSORS, Source, fetch
+from gonogo.local.source import ONNX_FILES, SAFETENSORS, Source, announce, fetch
 from gonogo.local.tokens import Encoded, Tokenizer
 from gonogo.local.weights import Floats, Weights
 from gonogo.text.printable import one_line
@@ -26,8 +26,11 @@ from gonogo.text.printable import one_line
 GRAPH_VERSION = 2
 """Raise it with any change to the graphs that are built. If int8 results change, raise the metrics' versions too."""
 
-INT8_MODELS = frozenset({"cross-encoder/nli-deberta-v3-small", "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"})
-"""Those of which benchmarks/nli_speed.py shows that 99% of verdicts stay the same."""
+INT8_COMMITS = (
+    "fa2804872c3b4bd748f38c0185cc85775361e735",  # cross-encoder/nli-deberta-v3-small
+    "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",  # MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli
+)
+"""The models of which benchmarks/nli_speed.py shows that 99% of verdicts stay the same."""
 
 _LOADING = threading.RLock()
 _Arguments = ParamSpec("_Arguments")
@@ -68,10 +71,7 @@ class Model:
 
     def __init__(self, name: str, *, layers: int | None = None, int8: bool | None = None) -> None:
         extras.require("local", "a local model")
-        self._layers = layers
-        measured = name.partition("@")[0] in INT8_MODELS and self.classifier
-        # GPU providers lack the integer kernels.
-        self._int8 = (measured and not runtime.gpu_provider()) if int8 is None else int8
+        self._layers, self._int8 = layers, int8
         try:
             self.source, self._weights = fetch(name, self._choose_weights)
             self.config: dict[str, Any] = self.source.settings("config.json")
@@ -115,6 +115,8 @@ class Model:
 
     def _choose_weights(self, source: Source) -> str:
         self._check(source)
+        if self._int8 is None:  # GPU providers lack the integer kernels
+            self._int8 = self.classifier and source.commit in INT8_COMMITS and not runtime.gpu_provider()
         config = source.settings("config.json")
         obstacle = why_not_buildable(config) or (None if SAFETENSORS in source.listed else f"it has no {SAFETENSORS}")
         published = next((file for file in ONNX_FILES if file in source.listed), None)
@@ -137,13 +139,15 @@ class Model:
         if self._weights != SAFETENSORS:
             return self.source.folder / self._weights
 
+        int8 = bool(self._int8)
+
         def build(folder: Path) -> None:
             from gonogo.local.encoder import write_graph
 
-            print(f"Preparing the model {self.source.name}, once.", file=sys.stderr, flush=True)
+            announce(f"Preparing the model {self.source.name}, once.")
             weights = Weights(self.source.folder / SAFETENSORS)
             path = folder / "model.onnx"
-            write_graph(path, self.config, weights, classifier=self.classifier, layers=self._layers, int8=self._int8)
+            write_graph(path, self.config, weights, classifier=self.classifier, layers=self._layers, int8=int8)
 
         stamp = self.source.stamp(self._weights) if self.source.commit else self.identity
         recipe = repr((GRAPH_VERSION, stamp, self.classifier, self._layers, self._int8))

@@ -86,19 +86,20 @@ def fetch(name: str, choose: ChooseWeights) -> tuple[Source, str]:
     # The note makes later runs ask the hub nothing, and so stay on this revision when the model's branch moves.
     note = cache_folder() / "models" / f"{hashlib.sha256(name.encode()).hexdigest()[:24]}.json"
     if (source := _noted(repo, note)) is None:
-        source = _from_hub(repo, revision or None)
-        record = {"name": name, "commit": source.commit, "folder": str(source.folder), "files": sorted(source.listed)}
-        with contextlib.suppress(InputError):  # a cache that cannot be written only costs a request
-            files.write_atomically(note, [jsonio.dumps(record)])
+        source = _from_hub(repo, revision or None, note)
     weights = choose(source)
     if absent := [file for file in source.weight_files(weights) if not (source.folder / file).is_file()]:
-        print(f"Downloading the model {repo}, once.", file=sys.stderr, flush=True)
+        announce(f"Downloading the model {repo}, once.")
         with _asking_hub(repo) as hub:
             # All in one folder, also if the hub's cache has moved since the note was written.
             cache = source.folder.parents[2]
             for file in absent:
                 hub.hf_hub_download(repo, file, revision=source.commit, cache_dir=cache)
     return source, weights
+
+
+def announce(news: str) -> None:
+    print(f"{news}\n", end="", file=sys.stderr, flush=True)  # in one piece, since another model's thread may write too
 
 
 def _files_in(folder: Path) -> set[str]:
@@ -124,7 +125,7 @@ def _noted(repo: str, note: Path) -> Source | None:
     return source if all((source.folder / file).is_file() for file in source.settings_files()) else None
 
 
-def _from_hub(repo: str, revision: str | None) -> Source:
+def _from_hub(repo: str, revision: str | None, note: Path) -> Source:
     with _asking_hub(repo if revision is None else f"{repo}@{revision}") as hub:
         try:
             info = hub.HfApi().model_info(repo, revision=revision, timeout=HUB_TIMEOUT_S)
@@ -139,11 +140,15 @@ def _from_hub(repo: str, revision: str | None) -> Source:
                 raise
             return Source(repo, folder, listed, folder.name)
         listed = {each.rfilename for each in info.siblings or ()}
-        for file in _complete(Source(repo, Path(), listed)).settings_files():
-            path = hub.hf_hub_download(repo, file, revision=info.sha)
-            if file == "config.json":
-                folder = Path(path).parent
-        return Source(repo, folder, listed, info.sha)
+        wanted = _complete(Source(repo, Path(), listed)).settings_files()
+        # Asked for by its branch, so that the hub's own cache learns which commit that is.
+        folder = Path(hub.hf_hub_download(repo, "config.json", revision=revision)).absolute().parent.with_name(info.sha)
+        for file in wanted:
+            hub.hf_hub_download(repo, file, revision=info.sha)
+    record = {"model": repo, "commit": info.sha, "folder": str(folder), "files": sorted(listed)}
+    with contextlib.suppress(InputError):  # a cache that cannot be written only costs a request
+        files.write_atomically(note, [jsonio.dumps(record)])
+    return Source(repo, folder, listed, info.sha)
 
 
 def _refused(error: Exception) -> bool:

@@ -1,12 +1,15 @@
 """Text as a model's tokens. Nothing is ever cut off or padded here, whatever the tokenizer's file asks for."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from gonogo.core.errors import InputError, describe
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_WORD = re.compile(r"\w+")
+_MOST_UNKNOWN = 0.25
 
 
 class Encoded(NamedTuple):
@@ -30,7 +33,7 @@ class Tokenizer:
         except Exception as error:
             raise InputError(f"cannot read {path} ({describe(error):.200})") from None
         self._tokenizer = loaded
-        self.unknown: int | None = loaded.token_to_id("[UNK]") or loaded.token_to_id("<unk>")
+        self._unknown = next((found for found in map(loaded.token_to_id, ("[UNK]", "<unk>")) if found is not None), -1)
         marked, bare = self.encode("a"), self.ids("a")
         start = marked.ids.index(bare[0]) if bare else 0
         self.opening, self.closing = marked.ids[:start], marked.ids[start + len(bare) :]
@@ -45,9 +48,18 @@ class Tokenizer:
         """Without the marks."""
         return list(self._encoding((text,), marks=False).ids)
 
-    def marked(self, ids: list[int]) -> Encoded:
-        whole = (*self.opening, *ids, *self.closing)
-        return Encoded(whole, (0,) * len(whole))
+    def windows(self, ids: Sequence[int], most: int) -> list[Encoded]:
+        """The tokens in as few pieces of about one length as hold `most` each, with the marks round every piece."""
+        count = max(1, -(-len(ids) // most))
+        pieces = (ids[len(ids) * number // count : len(ids) * (number + 1) // count] for number in range(count))
+        marked = [(*self.opening, *piece, *self.closing) for piece in pieces]
+        return [Encoded(each, (0,) * len(each)) for each in marked]
+
+    def can_read(self, text: str) -> bool:
+        """False for a script that the vocabulary lacks, or has only as bytes. All such texts look alike to it."""
+        ids = self.ids(" ".join(_WORD.findall(text)) or text)
+        strange = {token for token in set(ids) if token == self._unknown or "\ufffd" in self.decode([token])}
+        return sum(token in strange for token in ids) < _MOST_UNKNOWN * len(ids)
 
     def decode(self, ids: list[int]) -> str:
         return str(self._tokenizer.decode(ids, skip_special_tokens=False))
