@@ -149,3 +149,22 @@ def test_old_code_in_a_notebook_does_not_fill_the_cache_of_the_new():
     os.utime("word.txt", ns=(time.time_ns(),) * 2)
     assert "word.txt changed" in gonogo.load_suite().run().warnings[0]
     assert json.loads(start("run", "--json").communicate()[0])["failed"] == ["c0000"]
+
+
+def test_a_conversation_id_lasts_for_one_attempt():
+    seen = {}
+
+    async def bot(message, conversation_id):
+        await asyncio.sleep(0)
+        seen.setdefault(conversation_id, []).append(message)
+        return message
+
+    target = {"function": bot, "depends_on": str(write("kb.txt", ""))}
+    suite = Suite(echo_cases(5, turns=["b", "c"]), target, ["contains"], repeats=2, concurrency=3)
+    assert [suite.run().run.info.cached, suite.run().run.info.cached] == [0, 0]
+    assert sorted(seen.values()) == sorted([[f"q{i}", "b", "c"] for i in range(5)] * 4)
+
+
+def test_a_false_premise_is_an_expectation():
+    case = {"input": "q", "false_premise": "x", "tier": 1}
+    assert only(Suite([case], lambda q, metadata: {"data": metadata}, ["latency"]).run()).output.data == {"tier": 1}

@@ -26,7 +26,9 @@ def build_target(spec: object, folder: Path) -> Target:
     """A target from what a suite says. In a mapping, the key that names a kind of target decides which it is."""
     if isinstance(spec, Target):
         return spec
-    if callable(spec) or (isinstance(spec, str) and ":" in spec):
+    if isinstance(spec, str) and spec.startswith(("http://", "https://")):
+        spec = {"http": spec}
+    elif callable(spec) or (isinstance(spec, str) and ":" in spec):
         spec = {"function": spec}
     if isinstance(spec, str) and spec in TARGETS:
         kind, spec = spec, {}
@@ -36,7 +38,7 @@ def build_target(spec: object, folder: Path) -> Target:
             first = str(next(iter(spec)))
             raise InputError("no key says what kind of target this is", suggest(first, TARGETS.names()), path=(first,))
     else:
-        fix = "Write module:function, `recorded`, or {model: provider/name}."
+        fix = "Write module:function, `recorded`, {model: provider/name}, {http: URL} or {command: [program, ...]}."
         raise InputError(f"{spec!r:.60} is not a target", fix)
     target: Target = TARGETS.load(kind).build(spec, folder)
     return target

@@ -19,14 +19,8 @@ from gonogo.core.options import Options, Texts
 from gonogo.core.output import Output
 from gonogo.providers.calls import Calls
 from gonogo.targets.base import Crash, Request, Target
-
-GIVEN: dict[str, Callable[[Request], Any]] = {
-    "context": lambda request: [passage.as_given() for passage in request.case.context],
-    "attachment": lambda request: request.case.attachment,
-    "history": lambda request: list(request.history),
-    "metadata": lambda request: request.case.metadata,
-}
-"""What a function may ask for by name, in the form that the dataset has it."""
+from gonogo.targets.given import GIVEN, key_for
+from gonogo.targets.listed import hashes_of, listed_files
 
 _LOADED: dict[object, str] = {}
 """A mark for each function object whose files have changed under it."""
@@ -52,8 +46,8 @@ class FunctionTarget(Target):
         self._name = given if isinstance(given, str) else callables.name_of(given)
         self._asks_for = _asks_for(self._function, self._name)
         self._threaded = not inspect.iscoroutinefunction(self._function)
-        own, listed = _own_file(self._function), _listed_files(options.depends_on, folder)
-        hashes = {file.as_posix().removeprefix(f"{folder.as_posix()}/"): files.hash_of(file) for file in listed}
+        own, listed = _own_file(self._function), listed_files(options.depends_on, folder)
+        hashes = hashes_of(listed, folder)
         self._code_hash = jsonio.digest([callables.code_hash(self._function), *map(files.hash_of, own), hashes])
         self._edited = edited_since_import([*own, *listed]) if listed else []
         self._identity = [self._name, self._code_hash]
@@ -71,9 +65,7 @@ class FunctionTarget(Target):
 
     async def answer(self, request: Request, calls: Calls) -> Output:
         given = {name: GIVEN[name](request) for name in self._asks_for}
-        key = None
-        if self.options.depends_on:
-            key = jsonio.digest([self._identity, request.input, given, request.repeat])
+        key = key_for(self._identity, request, given) if self.options.depends_on else None
         # A copy, because a function that appends to its message list would otherwise rewrite the case.
         first, named = copy.deepcopy((request.input, given))
         call = functools.partial(self._function, first, **named)
@@ -116,18 +108,6 @@ def _asks_for(function: Callable[..., Any], name: str) -> list[str]:
 def _own_file(function: Any) -> list[Path]:
     code = getattr(callables.plain_function(function), "__code__", None)
     return [Path(code.co_filename)] if code and Path(code.co_filename).is_file() else []
-
-
-def _listed_files(patterns: list[str], folder: Path) -> list[Path]:
-    listed: set[Path] = set()
-    for index, pattern in enumerate(patterns):
-        path = folder / pattern
-        matches = [path] if path.exists() or Path(pattern).is_absolute() else folder.glob(pattern)
-        found = {file for match in matches for file in files.files_in(match)}
-        if not found:
-            raise InputError(f"no file matches '{pattern}' in {folder.resolve()}", path=("depends_on", index))
-        listed |= found
-    return sorted(listed)
 
 
 def _users_trace(error: BaseException) -> str:
