@@ -53,6 +53,8 @@ class Column:
         self.scale = info.scale_of(name.partition(".")[2])
         self.units = units
         self.headline = False
+        self.counted: Flags = np.ones(len(units), dtype=bool)
+        """False for a case that another stands for, as a problem's first sample does for the rest in pass@k."""
         self._case = np.asarray(attempts.case, dtype=np.intp)
         passed = np.asarray(attempts.passed)
 
@@ -72,7 +74,7 @@ class Column:
 
     @property
     def skipped(self) -> Flags:
-        return ~self.scored & ~self.errored
+        return self.counted & ~self.scored & ~self.errored
 
     @property
     def is_quality(self) -> bool:
@@ -99,19 +101,27 @@ class Column:
         before, after = baseline.values[baseline_rows], self.values[rows]
         return stats.paired_difference(before, after, bounds=self.scale.bounds, groups=self.units[rows])
 
-    def of_repeats(self, label: str, k: int) -> "Column":
-        """pass@k (some one of k attempts passes) or pass^k (all of them do), as a column of its own."""
+    def of_repeats(self, label: str, k: int, first_sample: Rows) -> "Column":
+        """pass@k (some one of k attempts passes) or pass^k (all of them do), as a column of its own.
+
+        The attempts of a problem's samples are pooled at its `first_sample`, so that each problem counts once.
+        """
+
+        def pooled(counts: NDArray[Any]) -> NDArray[Any]:
+            return np.bincount(first_sample, counts, minlength=len(first_sample)).astype(np.intp)
+
         estimator = stats.pass_at_k if label == "pass@" else stats.pass_all_k
         derived = copy.copy(self)
         derived.name = f"{self.name}.{label}{k}"
         derived.headline = False
         derived.scale = type(self.scale)()
-        tries = self.passes + self.fails
+        derived.counted = first_sample == np.arange(len(first_sample))
+        tries, passes = pooled(self.passes + self.fails), pooled(self.passes)
         derived.scored = tries >= k
-        derived.errored = ~derived.scored & (self.failed_tries > 0)
+        derived.errored = ~derived.scored & (pooled(self.failed_tries) > 0)
         derived.values = np.zeros(len(tries))
         if derived.scored.any():
-            derived.values[derived.scored] = estimator(tries[derived.scored], self.passes[derived.scored], k)
+            derived.values[derived.scored] = estimator(tries[derived.scored], passes[derived.scored], k)
         derived.passes = derived.fails = np.zeros_like(tries)
         return derived
 

@@ -14,6 +14,7 @@ from gonogo.core.score import Grid, MetricInfo, Scale
 from gonogo.metrics import METRICS, BaseMetric, RunMetric, metric_class
 
 OF_REPEATS = re.compile(r"(.+)\.(pass[@^])([1-9]\d{0,3})")
+_SAMPLE = re.compile(r"(.+)#(\d{1,9})")
 
 
 class Table:
@@ -38,6 +39,8 @@ class Table:
         self.grids: dict[str, list[Grid]] = {}
         self._groups: dict[str, int] = {}
         self._units: list[int] = []
+        self._samples: defaultdict[tuple[str, ...], list[tuple[int, int]]] = defaultdict(list)
+        """For each problem whose attempts were imported as the cases `ID#1`, `ID#2`: their numbers and rows."""
         self._attempts = {
             name: Attempts(info.kind == "run") for name, info in run.info.metrics.items() if not info.parts
         }
@@ -55,15 +58,31 @@ class Table:
         self.columns = self._columns(metrics)
         for column in self.columns.values():
             column.headline = self._leads(column)
+        self.columns |= {name: column for name in self._of_samples() if (column := self.column(name))}
 
     def column(self, name: str) -> Column | None:
         if name not in self.columns and (match := OF_REPEATS.fullmatch(name)) and match[1] in self.columns:
-            return self.columns[match[1]].of_repeats(match[2], int(match[3]))
+            return self.columns[match[1]].of_repeats(match[2], int(match[3]), self._first_samples())
         return self.columns.get(name)
 
     def headline(self) -> list[Column]:
         """Each metric's own value; and its parts, if it has no value of its own, or none that is better or worse."""
         return [column for column in self.columns.values() if column.headline]
+
+    def _first_samples(self) -> Rows:
+        first = self.everything.copy()
+        for samples in self._samples.values():
+            first[[row for _, row in samples]] = min(samples)[1]
+        return first
+
+    def _of_samples(self) -> list[str]:
+        """The figures to show unasked: for as many samples as every problem has, and for the customary 10 and 100."""
+        n = min(map(len, self._samples.values()), default=1)
+        if not 1 < n < 10_000:
+            return []
+        parts = [*(f"pass@{k}" for k in (10, 100) if k < n), f"pass@{n}", f"pass^{n}"]
+        names = [column.name for column in self.headline() if column.has_passes and column.info.kind == "output"]
+        return [f"{name}.{part}" for name in names for part in parts]
 
     def _leads(self, column: Column) -> bool:
         steps = column.name.split(".")
@@ -81,6 +100,9 @@ class Table:
             row = self.position[result.id] = len(self.position)
             case = result.case
             self._units.append(row if case.group is None else self._groups.setdefault(case.group, row))
+            if case.group is not None and (sample := _SAMPLE.fullmatch(result.id)):
+                # With the fingerprint, since `doc#1` and `doc#2` may as well be two questions about one document.
+                self._samples[sample[1], case.group, case.fingerprint()].append((int(sample[2]), row))
             for field, members in self.slices.items():
                 for value in case.values(field):
                     members[value].append(row)
