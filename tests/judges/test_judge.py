@@ -35,9 +35,7 @@ def test_seven_garbled_replies_of_twenty_are_errors(cli, server):
     done = cli("run", "--json", "--out", "run.jsonl")
     figures = done.json["metrics"]["polite"]
     assert (done.status, figures["scored"], figures["errors"], figures["mean"]) == (2, 13, 7, 1.0)
-    assert (
-        len(server.requests) == done.json["judging"]["calls"] == 13 + 7 * 2 * 2
-    )  # a re-ask, and both again at the end
+    assert len(server.requests) == done.json["judging"]["calls"] == 13 + 7 * 2 * 2  # a re-ask; both again at the end
     stored = [row["scores"]["polite"] for row in read_jsonl("run.jsonl")[1:]]
     assert (stored[0]["kind"], stored[0]["replies"]) == ("malformed", ["Looks fine to me"] * 2)
     assert stored[-1]["replies"] == [PASSED]

@@ -10,7 +10,23 @@ from typing import Annotated
 
 import typer
 
-from gonogo.cli import baseline, compare, dataset, demo, export, init, metrics, presets, run, runs, schema, score, show
+from gonogo.cli import (
+    baseline,
+    calibrate,
+    compare,
+    dataset,
+    demo,
+    doctor,
+    export,
+    init,
+    metrics,
+    presets,
+    run,
+    runs,
+    schema,
+    score,
+    show,
+)
 from gonogo.core.errors import GonogoError
 from gonogo.core.version import VERSION
 from gonogo.text.printable import printable
@@ -18,7 +34,8 @@ from gonogo.text.printable import printable
 COULD_NOT_EVALUATE = 2
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
-for _module in (init, demo, run, score, compare, baseline, runs, show, export, metrics, presets, schema):
+_COMMANDS = init, demo, run, score, compare, baseline, runs, show, export, calibrate, metrics, presets, schema, doctor
+for _module in _COMMANDS:
     app.command(_module.__name__.rpartition(".")[2])(_module.command)
 app.add_typer(dataset.app, name="dataset")
 

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from gonogo.cli import estimate
 from gonogo.cli import options as o
 from gonogo.cli.output import Destinations
 
@@ -17,6 +18,7 @@ def command(
     ] = None,
     suite: Annotated[Path | None, Option(metavar="FILE", help="Use this suite's metrics and judge too.")] = None,
     preset: Annotated[str | None, Option(metavar="NAME", help="Use this preset's metrics too.")] = None,
+    thresholds: Annotated[str | None, Option(metavar="FILE", help="What `gonogo calibrate` wrote.")] = None,
     judge: o.Judge = None,
     judge_url: o.JudgeUrl = None,
     columns: o.Map = None,
@@ -28,6 +30,9 @@ def command(
     seed: o.Seed = None,
     concurrency: o.Concurrency = None,
     timeout: o.Timeout = None,
+    max_cost: o.MaxCost = None,
+    batch: o.Batch = None,
+    dry_run: o.DryRun = False,
     max_errors: o.MaxErrors = None,
     tolerance: o.Tolerance = None,
     by: o.By = None,
@@ -43,12 +48,13 @@ def command(
     from gonogo.cli.progress import showing_progress
     from gonogo.metrics import build_metric
     from gonogo.suite.loading import load_suite
-    from gonogo.suite.stored import score
+    from gonogo.suite.stored import estimate_scoring, score
 
     destinations = Destinations(as_json, strict, html, junit, markdown, out)
     settings = o.given(
         columns=o.pairs(columns),
         preset=preset,
+        thresholds=thresholds,
         judge=o.judge(judge, judge_url),
         tags=o.items(tags),
         split=o.items(split),
@@ -57,6 +63,8 @@ def command(
         seed=seed,
         concurrency=concurrency,
         timeout=timeout,
+        max_cost=max_cost,
+        batch=batch,
         max_errors=max_errors,
         tolerance=tolerance,
         slices=o.items(by),
@@ -67,8 +75,15 @@ def command(
             loaded = load_suite(suite)
             metrics = list(loaded.metrics.values())
             settings = {key: getattr(loaded.settings, key) for key in ("judge", "preset", "scorecard")} | settings
+            if loaded.settings.thresholds:
+                settings.setdefault("thresholds", str(loaded.folder / loaded.settings.thresholds))
         metrics += [build_metric(parse_metric(text)) for text in metric or ()]
-        report = score(file, metrics, baseline=baseline, store=store, progress=progress, **settings)
+        if dry_run:
+            estimated = estimate_scoring(file, metrics, baseline=baseline, store=store, **settings)
+        else:
+            report = score(file, metrics, baseline=baseline, store=store, progress=progress, **settings)
+    if dry_run:
+        estimate.deliver(estimated, as_json)
     destinations.deliver([report])
 
 

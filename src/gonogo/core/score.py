@@ -99,6 +99,8 @@ class MetricInfo(Record):
     of_case: bool = empty(bool)
     """True if cases carry it themselves, with their own options."""
     judge: dict[str, Any] | None = optional()
+    model: str | None = optional()
+    """The local or embedding model, with its revision."""
 
     def scale_of(self, part: str) -> Scale:
         return self.parts.get(part, self.scale)

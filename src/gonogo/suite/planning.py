@@ -41,7 +41,7 @@ def plan_run(suite: "Suite", baseline: Run | None, store: Store, warnings: list[
     warnings += cases.warnings
     suite = _plain(suite, cases, baseline, warnings)
     metrics = _usable_metrics(suite, cases, target, baseline, warnings)
-    _get_ready(suite, metrics)
+    metrics = _made_ready(suite, metrics, warnings)
     on_test = any(map(is_held_out, settings.select.split))
     info = RunInfo(
         suite=suite.name,
@@ -57,22 +57,43 @@ def plan_run(suite: "Suite", baseline: Run | None, store: Store, warnings: list[
         **target.provenance(),
     )
     warnings += judging.warnings_on(metrics, info)
+    job = _fit_for_batches(
+        Job(info, attempts_at(cases, settings.repeats), target, metrics, settings, baseline), warnings
+    )
     if not settings.fail_fast:
-        return Job(info, attempts_at(cases, settings.repeats), target, metrics, settings, baseline)
+        return job
     gates = [*(gate for gate in suite.gates if isinstance(gate, MustPass)), TAGGED_MUST_PASS]
     first = {case.id: case for case in cases if any(gate.covers(case) for gate in gates)}
     if not first:
         warnings.append("No selected case is must-pass, so there is nothing to fail fast on.")
     in_order = itertools.chain(first.values(), (case for case in cases if case.id not in first))
     watch = must_pass.first_failure(gates, info.metrics, info.repeats)
-    return Job(info, attempts_at(in_order, settings.repeats), target, metrics, settings, baseline, watch)
+    return dataclasses.replace(job, attempts=attempts_at(in_order, settings.repeats), reason_to_stop=watch)
 
 
-def plan_rescoring(suite: "Suite", run: Run, baseline: Run | None, warnings: list[str]) -> Job:
+def baseline_of(suite: "Suite", name: runs.RunName | None, store: Store) -> Run | None:
+    """The one named, else the suite's, unless that is a file which is not there yet."""
+    if name is None and suite.baseline_file and not suite.baseline_file.exists():
+        return None
+    name = name or suite.baseline_file or suite.baseline
+    return None if name is None else runs.find_run(name, store)
+
+
+def check_rescorable(suite: "Suite", run: Run) -> None:
     if run.info.status != "complete":
         raise InputError(f"run {run.name} is not complete", "Finish it with `gonogo run --resume` first.")
     if suite.settings.select.model_dump(exclude_defaults=True):
         raise InputError("a stored run is scored whole", "Leave out the selection.")
+
+
+def attempts_again(run: Run) -> Iterator[Attempt]:
+    for result in run.results():
+        case = result.case.model_copy(update={"id": result.id})
+        yield Attempt(case, result.repeat, result.model_copy(update={"scores": {}, "judging": None}))
+
+
+def plan_rescoring(suite: "Suite", run: Run, baseline: Run | None, warnings: list[str]) -> Job:
+    check_rescorable(suite, run)
     if suite.settings.preset:
         suite = _plain(suite, [result.case for result in run.results() if not result.repeat], baseline, warnings)
     own = case_metrics((result.case for result in run.results() if not result.repeat), suite.metrics)
@@ -85,16 +106,10 @@ def plan_rescoring(suite: "Suite", run: Run, baseline: Run | None, warnings: lis
     if len(idle) == len(metrics):
         raise InputError(said[0], f"`gonogo metrics {idle[0].key}` says what it needs.")
     warnings += [f"Note that {each}." for each in said]
-    _get_ready(suite, metrics)
+    metrics = _made_ready(suite, metrics, warnings)
     warnings += judging.warnings_on(metrics, run.info)
-
-    def attempts() -> Iterator[Attempt]:
-        for result in run.results():
-            case = result.case.model_copy(update={"id": result.id})
-            yield Attempt(case, result.repeat, result.model_copy(update={"scores": {}, "judging": None}))
-
     info = run.info.model_copy(update={"rescored_from": run.info.id or run.name, **_scoring(suite, metrics, baseline)})
-    return Job(info, attempts(), None, metrics, suite.settings, baseline)
+    return _fit_for_batches(Job(info, attempts_again(run), None, metrics, suite.settings, baseline), warnings)
 
 
 async def carry_out(job: Job, policy: Policy, store: Store, progress: Progress) -> Report:
@@ -104,11 +119,24 @@ async def carry_out(job: Job, policy: Policy, store: Store, progress: Progress) 
     return report
 
 
-def _get_ready(suite: "Suite", metrics: Sequence[BaseMetric]) -> None:
+def _fit_for_batches(job: Job, warnings: list[str]) -> Job:
+    if job.limits.batch:
+        from gonogo.suite import batching
+
+        warnings += batching.checked(job)
+    return job
+
+
+def _made_ready(suite: "Suite", metrics: list[BaseMetric], warnings: list[str]) -> list[BaseMetric]:
     try:
         judging.get_ready(metrics, capped=suite.settings.max_cost is not None)
     except InputError as error:
         raise suite.locate(error) from None
+    if suite.settings.thresholds is None:
+        return metrics
+    from gonogo.suite.thresholds import with_thresholds
+
+    return list(with_thresholds(metrics, suite.folder / suite.settings.thresholds, warnings))
 
 
 def _plain(suite: "Suite", cases: Iterable[Case], baseline: Run | None, warnings: list[str]) -> "Suite":

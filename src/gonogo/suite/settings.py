@@ -22,6 +22,8 @@ class Settings(Limits):
     """A ready set of metrics and gates, besides the suite's own. `gonogo presets` lists them."""
     scorecard: dict[str, Texts] = {}
     """Headings for the reports' table of metrics, each with the metrics that go under it."""
+    thresholds: str | None = None
+    """The file that `gonogo calibrate` wrote."""
     judge: NamedJudge | None = None
     """The model that judged metrics ask. There is no default."""
     select: Selection = Selection()
