@@ -1,0 +1,151 @@
+"""What the text alone shows about a claim, and what the model is to be asked about it."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from gonogo.local.faithfulness.evidence import Context
+from gonogo.local.faithfulness.fields import field_conflict
+from gonogo.text.certainty import Overstatement, overstatement
+from gonogo.text.claims import is_fragment, last_question
+from gonogo.text.content_words import content_words, root
+from gonogo.text.negation import denied_word
+from gonogo.text.statements import LONGEST
+from gonogo.text.support import words
+from gonogo.text.values import Kind, Sources
+
+ROOM = 700
+"""The characters of evidence that the model reads for a claim. Its time grows with them."""
+
+# Writers add these freely when they retell something, so it means little that a source lacks them.
+_RETELLING = """
+    however despite include various several additional addition provide passage information mention suggest indicate
+    state according article text summary describe discuss overall main specific certain based following due between
+    around during before after through within well like actually really known called one two more most all many make use
+    get way important note regarding related involve highlight report said say eventually ultimately typically generally
+    often usually currently recently up out over different
+"""
+_FREE = frozenset(map(root, _RETELLING.split()))
+_FIRST_PERSON = re.compile(r"\b(?:[Ii](?![.\w-])|[Mm]y\b|me\b)")
+_FIGURES: tuple[Kind, ...] = ("numbers", "dates", "ids", "urls")
+_NO_SOURCES = Sources("")
+
+
+@dataclass(frozen=True)
+class Span:
+    """A place in the sources: `passages[passage][start:end]`."""
+
+    passage: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Reading:
+    hypothesis: str
+    premises: tuple[str, ...]
+    """All the evidence, and then only the closest, in case the rest confuses the model."""
+    evidence: Span | None
+    verbatim: bool
+    words: int
+    new_words: list[str]
+    new_figures: list[str]
+    """Numbers, dates, ids and addresses that are nowhere in the sources."""
+    new_names: list[str]
+    rival: str
+    """A figure that the evidence gives in place of a new one."""
+    personal: bool
+    """It speaks of the assistant's own life or opinions."""
+    denial: str
+    """How it says the opposite of its evidence, if the words show that."""
+    unknown: str
+    """A field that it speaks of, and that the record leaves empty."""
+    overstated: Overstatement | None
+
+
+class Reader:
+    def __init__(self, passages: Sequence[str], question: str, count_tokens: Callable[[str], int], limit: int) -> None:
+        self._context = Context(passages)
+        self._question = question
+        self._asked = content_words(question)
+        self._count = count_tokens
+        self._limit = limit
+        retold = (str(each) for each in self._context.statements if each.is_field)
+        self._sources = Sources("\n".join([*passages, *retold, question]))
+
+    def read(self, claims: Sequence[str]) -> list[list[Reading]]:
+        """A claim has several readings only if it is too long for the model."""
+        pieces = [list(self._pieces(claim)) for claim in claims]
+        # One call for all, since each call reads the sources again.
+        held = self._sources.check("\n".join(piece for each in pieces for piece in each))
+        asked = last_question(self._question)
+        asked = asked if self._count(asked) < self._limit // 4 else ""
+        return [
+            [self._read(piece, asked if not number and is_fragment(piece) else "", held) for piece in each]
+            for number, each in enumerate(pieces)
+        ]
+
+    def _read(self, claim: str, asked: str, held: dict[Kind, dict[str, bool]]) -> Reading:
+        context = self._context
+        hypothesis = f"{asked} {claim.rstrip('.')}." if asked else claim
+        roots = list(content_words(hypothesis))
+        found = context.evidence(roots, ROOM)
+        room = self._limit - self._count(hypothesis)
+        premises = (self._premise(each, roots, room) for each in (found.picked, context.closest(roots, found)) if each)
+        best, span = "", None
+        if found.best is not None:
+            statement = context.statements[found.best]
+            best, span = str(statement), Span(context.passage_of[found.best], statement.start, statement.end)
+        said = content_words(claim)
+        values = _NO_SOURCES.check(claim)
+        new = {kind: [each for each in values[kind] if not held[kind].get(each, True)] for kind in _FIGURES}
+        denial, unknown = field_conflict(claim, context, found.picked)
+        if not denial and (word := denied_word(claim, best)):
+            denial = f"only one of the claim and the source negates '{word}'"
+        return Reading(
+            hypothesis=hypothesis,
+            premises=(shown := tuple(dict.fromkeys(premises))),
+            evidence=span,
+            verbatim=bool(best) and not asked and not best.endswith("?") and words(claim) == words(best),
+            words=len(said),
+            new_words=[word for each, word in said.items() if self._is_new(each)],
+            new_figures=[each for kind in _FIGURES for each in new[kind]],
+            new_names=[name for name, known in held["names"].items() if not known and name in claim],
+            rival=_rival(claim, new, context.premise(context.closest(roots, found))),
+            personal=bool(_FIRST_PERSON.search(claim)) and not any(map(_FIRST_PERSON.search, shown)),
+            denial=denial,
+            unknown=unknown,
+            overstated=overstatement(claim, best),
+        )
+
+    def _is_new(self, root: str) -> bool:
+        return root not in self._context.holders and root not in self._asked and root not in _FREE
+
+    def _pieces(self, claim: str) -> Iterator[str]:
+        if len(claim) <= 2 * LONGEST and self._count(claim) <= self._limit // 2:
+            yield claim
+        else:
+            for half in _halves(claim):
+                yield from self._pieces(half)
+
+    def _premise(self, numbers: list[int], roots: list[str], room: int) -> str:
+        """Text that takes many tokens a character may not fit. Then the part with most of the claim's words is read."""
+        text = self._context.premise(numbers)
+        while len(text) > 1 and self._count(text) > room:
+            cut = max(1, len(text) // 4)
+            text = max(text[:-cut], text[cut:], key=lambda part: len(content_words(part).keys() & roots))
+        return text
+
+
+def _halves(text: str) -> tuple[str, str]:
+    low, high = len(text) // 3, 2 * len(text) // 3
+    gaps = (text.rfind(gap, low, high) for gap in (". ", "。", ", ", " "))
+    middle = next((gap + 1 for gap in gaps if gap > 0), len(text) // 2)
+    return text[:middle].strip(), text[middle:].strip()
+
+
+def _rival(claim: str, new: dict[Kind, list[str]], evidence: str) -> str:
+    if not any(new.values()):
+        return ""
+    others = Sources(claim).check(evidence)
+    return next((each for kind in _FIGURES if new[kind] for each, shared in others[kind].items() if not shared), "")
