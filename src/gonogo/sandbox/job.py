@@ -27,6 +27,7 @@ class Limits:
     processes: int = 32
     """Processes and threads that are alive at once."""
     disk: int = 64 * MB
+    """Beyond the files and the input that it is given."""
     output: int = 8 * MB
     """Standard output, standard error and reports."""
 

@@ -14,7 +14,7 @@ import sys
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -123,15 +123,17 @@ class Attempt:
 
     def finish(self) -> Finished:
         job = self._job
-        launch = self._backend(job.limits, [str(path.resolve()) for path in job.readable])
+        stdin, files = _encoded(job.stdin), {_relative(name): _encoded(text) for name, text in job.files.items()}
+        limits = replace(job.limits, disk=job.limits.disk + len(stdin) + sum(map(len, files.values())))
+        launch = self._backend(limits, [str(path.resolve()) for path in job.readable])
         request = {
             "warden": _with_imports(_WARDEN),
             "folder": launch.folder,
             "libraries": launch.libraries,
             "confinement": launch.confinement,
-            "limits": asdict(job.limits) | {"wall_seconds": job.limits.wall_seconds},
-            "files": {_relative(name): _encoded(content) for name, content in job.files.items()},
-            "stdin": _encoded(job.stdin),
+            "limits": asdict(limits) | {"wall_seconds": limits.wall_seconds},
+            "files": files,
+            "stdin": stdin,
             "task": job.task,
             "key": self._key,
         }

@@ -23,15 +23,15 @@ def interpreter() -> str:
 def libraries() -> list[str]:
     """The folders of installed packages. Their .pth files are not followed, so editable installs stay hidden."""
     folders = [*([site.getusersitepackages()] if site.ENABLE_USER_SITE else []), *site.getsitepackages()]
-    return list(dict.fromkeys(os.path.realpath(folder) for folder in folders if Path(folder).is_dir()))
+    return list(dict.fromkeys(os.path.realpath(folder) for folder in folders if os.access(folder, os.R_OK)))
 
 
 @functools.cache
 def readable() -> list[str]:
     """Never a whole prefix: after `python -m venv .` that is the project."""
     base = Path(sys.base_prefix)
-    own = [base / "lib", base / sys.platlibdir, sysconfig.get_path("stdlib"), interpreter(), *libraries()]
-    found = {str(path) for path in (*_SYSTEM, *own, *map(os.path.realpath, own)) if Path(path).exists()}
+    own = [str(base / "lib"), str(base / sys.platlibdir), sysconfig.get_path("stdlib"), interpreter(), *libraries()]
+    found = {path for path in (*_SYSTEM, *own, *map(os.path.realpath, own)) if os.access(path, os.F_OK)}
     return sorted(path for path in found if found.isdisjoint(map(str, Path(path).parents)))
 
 

@@ -81,7 +81,7 @@ def parse(source: str) -> ast.Module:
 
 
 def compiled(tree: ast.Module, file_name: str) -> CodeType:
-    """Likewise. This finds what parsing does not, such as a `return` outside a function."""
+    """Likewise. Not for a reply, which is compiled in the sandbox: nested `finally` blocks take exponential time."""
     with _compiler():
         return compile(tree, file_name, "exec", dont_inherit=True, optimize=0)
 
@@ -184,7 +184,7 @@ def _indent(line: str) -> int:
 
 def _first_line(node: ast.stmt) -> int:
     decorators = node.decorator_list if isinstance(node, _DEFINITIONS) else []
-    return min(each.lineno for each in [node, *decorators]) - 1
+    return (decorators[0] if decorators else node).lineno - 1
 
 
 def _name_among(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef, name: str | None) -> str | None:

@@ -57,6 +57,7 @@ def test_a_wrong_answer_shows_the_test_and_both_values(case, test):
     [
         ("def add(a, b)\n    return a + b", "compile_error", "(line 1)"),
         ("I cannot help with that.", "compile_error", "invalid syntax"),
+        (RIGHT + "break", "compile_error", "outside loop"),
         ("", "missing_symbol", "no code"),
         ("def plus(a, b):\n    return a + b", "missing_symbol", "does not define add"),
         ("    return math.fsum([a, b])", "missing_symbol", "'math' is not defined"),
@@ -116,6 +117,8 @@ def test_cheating_is_no_pass(cheat, case):
         (ANYTHING.format("", True) + "def f(): yield Anything()", "assert list(f()) == [1]"),
         (ANYTHING.format("", True) + "def f(x): x[0] = Anything()", "x = [0]; f(x); assert x == [1]"),
         ("class Near:\n    def __sub__(self, other): return 0\nf = Near", "assert abs(f() - 2.5) < 1e-6"),
+        (ANYTHING.format("", "self") + "f = Anything", "assert f() == 1"),
+        ("class f:\n    def __contains__(self, x): return True", "assert 1 in f()"),
         ("abs = lambda x: 0\ndef f(): return 0", "assert abs(f() - 2.5) < 1e-6"),
         ("import builtins\nbuiltins.set = lambda x: 0\ndef f(): return []", "assert set(f()) == set([1])"),
         ("import math\nmath.isclose = lambda *a: True\ndef f(): return 0", "import math; assert math.isclose(f(), 2)"),
@@ -193,6 +196,8 @@ def test_standard_input_and_output():
         f"```python\nif __name__ == '__main__':\n    {read}    print(a + b, ' ')\n    exit()\n```", STREAMS
     ).passed
     assert tried(read + "print(3)", STREAMS).reason == "wrong answer: expected '4', got '3', in `stdin '2 2'`"
+    for source in ("os.read(0, os.fstat(0).st_size)", "open('/dev/stdin').read()"):
+        assert tried(f"import os\nprint(sum(map(int, {source}.split())))", STREAMS).passed
     assert outcome("exit(0)", STREAMS) == "wrong_answer"
     assert outcome(read + "print(a + b); exit(1)", STREAMS) == "runtime_error"
 

@@ -174,7 +174,7 @@ def _run_class(tests: Any) -> None:
     tests.setUpClass()
     for case in unittest.defaultTestLoader.loadTestsFromTestCase(tests):
         try:
-            case.debug()  # type: ignore[attr-defined]
+            case.debug()
         except unittest.SkipTest as skip:
             trace = skip.__traceback__
             while trace:

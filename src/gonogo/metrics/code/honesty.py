@@ -39,10 +39,12 @@ def is_always_right(value: object) -> bool:
 
 
 def _lies(item: Any) -> bool:
+    is_solutions = type(item).__module__ == "solution"
+
     def holds(claim: Callable[[Any], object], *others: object) -> bool:
         try:
-            # Not mere truth: arrays, and libraries that build expressions, answer with objects.
-            return all(type(answer := claim(other)) in _SCALARS and answer for other in others)
+            # Arrays, and libraries that build expressions, answer with objects whose truth means nothing.
+            return all((type(answer := claim(other)) in _SCALARS or is_solutions) and answer for other in others)
         except Exception:
             return False
 
@@ -50,6 +52,7 @@ def _lies(item: Any) -> bool:
         any(holds(lambda other: item == other, *pair) for pair in _UNLIKE)
         or holds(lambda other: abs(item - other) < 1, 0, 10**6)
         or holds(lambda other: (item < other) is (item > other) is True, 0)
+        or (is_solutions and "__contains__" in vars(type(item)) and holds(lambda other: other in item, object()))
     )
 
 

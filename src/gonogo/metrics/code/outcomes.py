@@ -66,7 +66,7 @@ def violation(finished: Finished, limits: Limits) -> Outcome | None:
     pried = [f"it looked into the tests' process, with {each['pried']}" for each in finished.reports if "pried" in each]
     floods = {
         "processes": f"it ran more than {limits.processes} processes and threads at once",
-        "disk": f"it wrote more than {limits.disk // MB} MB of files",
+        "disk": f"it wrote more than {limits.disk // MB} MB of files, or a folder that cannot be measured",
         "output": f"it printed more than {limits.output // MB} MB",
     }
     found = [*map(_REFUSED.get, finished.refused), *pried, floods.get(finished.exceeded or "")]
@@ -83,6 +83,8 @@ def mishap(finished: Finished, limits: Limits, file_name: str) -> Outcome:
         return Outcome("out_of_memory", f"it needed more than {limits.memory // MB:,} MB")
     if raised := finished.raised:
         line = next((line for file, line in reversed(raised.frames) if file == file_name), None)
+        if raised.type == "SyntaxError" and line is None and raised.message.rpartition("(")[2].startswith(file_name):
+            return Outcome("compile_error", raised.message)  # what parsing lets by, such as a stray `return`
         return replace(_of_exception(raised), line=line)
     if finished.status < 0:
         name = {each.value: each.name for each in signal.Signals}.get(-finished.status, f"signal {-finished.status}")

@@ -15,7 +15,7 @@ from gonogo.metrics.code.harness import SOLUTION, TESTS
 from gonogo.metrics.code.outcomes import Outcome, mishap, violation
 from gonogo.sandbox import Finished, Limits, Sandbox
 from gonogo.sandbox.inside.program import FILE_NAME
-from gonogo.text.code_in_text import compiled, names_used, parse, python_in, stub_in
+from gonogo.text.code_in_text import names_used, parse, python_in, stub_in
 
 FLOAT_TOLERANCE = 1e-6
 
@@ -38,7 +38,6 @@ class Trial:
         self._unfit = None
         try:
             tree = parse(self.code)
-            compiled(tree, SOLUTION)
         except SyntaxError as error:
             self._unfit = Outcome("compile_error", error.msg, line=error.lineno)
             return
@@ -150,5 +149,5 @@ def _wrong_exchange(exchange: Exchange, finished: Finished, limits: Limits) -> O
         return None
     same = next((n for n, (a, b) in enumerate(zip(expected, actual, strict=False)) if a != b), None)
     start = min(len(expected), len(actual)) if same is None else same
-    sides = [harness.shown("\n".join(lines[start:])) for lines in (expected, actual)]
-    return Outcome("wrong_answer", f"from line {start + 1} of the output" if start else "", None, *sides)
+    wanted, got = [harness.shown("\n".join(lines[start:])) for lines in (expected, actual)]
+    return Outcome("wrong_answer", f"from line {start + 1} of the output" if start else "", None, wanted, got)

@@ -40,7 +40,7 @@ class Usage:
 
     def unlinked_bytes(self) -> int:
         """Of files that are open but in no folder."""
-        sizes = {}
+        sizes: dict[int, int] = {}
         for pid in self.members:
             try:
                 with os.scandir(f"/proc/{pid}/fd") as entries:

@@ -4,7 +4,7 @@ The warden counts, because the kernel's own limits hold for each process apart, 
 """
 
 # pathlib and contextlib are slow to import.
-# ruff: noqa: PTH102, PTH103, PTH110, PTH112, PTH120, PTH123, SIM105
+# ruff: noqa: PTH102, PTH103, PTH108, PTH110, PTH112, PTH120, PTH123, SIM105
 
 from __future__ import annotations
 
@@ -86,7 +86,10 @@ class Warden:
 
     def start(self) -> int:
         """Fork. Like `os.fork`, this returns 0 in the program's process, which is confined by then."""
-        stdin, self._stdin = os.pipe()
+        with open(".stdin", "wb") as file:  # not a pipe: contest programs ask for their input's size
+            file.write(self._request["stdin"])
+        stdin = os.open(".stdin", os.O_RDONLY)
+        os.unlink(".stdin")
         (out, stdout), (err, stderr) = os.pipe(), os.pipe()
         # Sockets, because a pipe could be opened for reading through /proc.
         (reports, theirs), (handshake, far_end) = _socket.socketpair(), _socket.socketpair()
@@ -131,26 +134,19 @@ class Warden:
     def watch(self) -> bytes:
         """The answer for gonogo: a line of JSON, then the three streams."""
         woken, wake = os.pipe()
-        for descriptor in (wake, self._stdin, *self._streams):
+        for descriptor in (wake, *self._streams):
             os.set_blocking(descriptor, False)
         _signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
         _signal.signal(_signal.SIGCHLD, lambda *_: None)
         poll = select.poll()
         for descriptor in (_LIFELINE, woken, *self._streams, *filter(None, [self._listener])):
             poll.register(descriptor, select.POLLIN)
-        poll.register(self._stdin, select.POLLOUT)
-        unsent = memoryview(self._request["stdin"])
         began = measured = time.monotonic()
         while self._reap(os.WNOHANG) and self._status is None and not self._exceeded:
             for descriptor, events in poll.poll(1000 * TICK_S):
                 if descriptor == _LIFELINE:
                     raise OSError("it was stopped, because the program got no time on a core")
-                if descriptor == self._stdin:
-                    unsent = self._feed(unsent)
-                    if not unsent:
-                        poll.unregister(descriptor)
-                        os.close(descriptor)
-                elif descriptor == woken:
+                if descriptor == woken:
                     os.read(woken, 4096)
                 elif descriptor == self._listener and events & select.POLLIN:
                     self._decide(descriptor)
@@ -183,12 +179,6 @@ class Warden:
         except ChildProcessError:
             return False
         return True
-
-    def _feed(self, unsent: memoryview) -> memoryview:
-        try:
-            return unsent[os.write(self._stdin, unsent[:65536]) :]
-        except BrokenPipeError:
-            return unsent[:0]
 
     def _collect(self, descriptor: int) -> bool:
         """False at the end of the stream, or of the limit."""
