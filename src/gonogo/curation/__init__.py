@@ -1,12 +1,25 @@
-"""Keeping a golden dataset healthy: checking, splitting, sampling, scrubbing and editing it."""
+"""Keeping a golden dataset healthy: generating, checking, splitting, sampling, scrubbing and editing it."""
 
 from gonogo.curation.cards import card
 from gonogo.curation.checking import check
 from gonogo.curation.counting import composition
 from gonogo.curation.differences import diff
+from gonogo.curation.generating import generate
 from gonogo.curation.sampling import sample
 from gonogo.curation.scrubbing import scrub
 from gonogo.curation.splitting import plan_splits, split
 from gonogo.curation.upkeep import add, remove
 
-__all__ = ["add", "card", "check", "composition", "diff", "plan_splits", "remove", "sample", "scrub", "split"]
+__all__ = [
+    "add",
+    "card",
+    "check",
+    "composition",
+    "diff",
+    "generate",
+    "plan_splits",
+    "remove",
+    "sample",
+    "scrub",
+    "split",
+]

@@ -170,7 +170,7 @@ class HttpTarget(OutsideTarget):
         self._origin = (
             f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{f':{parts.port}' if parts.port else ''}"
         )
-        self._route_varies = len(line.pieces) > 1 and "?" not in line.pieces[0]
+        self._route_varies = len(line.pieces) > 1 and "?" not in start
         # As the suite has it, so that a run is the same on every machine and holds nothing from the environment.
         written, _, query = source.partition("?")
         self.name = re.sub(r"(?<=://)[^/]*@", "", written)

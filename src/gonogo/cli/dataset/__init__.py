@@ -2,8 +2,10 @@
 
 import typer
 
-from gonogo.cli.dataset import add, card, check, convert, diff, remove, sample, scrub, split, stats
+from gonogo.cli.dataset import add, card, check, convert, diff, generate, remove, sample, scrub, split, stats
 
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Check, describe, split and edit a dataset.")
-for _module in (check, stats, card, split, sample, diff, convert, scrub, add, remove):
+app = typer.Typer(
+    no_args_is_help=True, rich_markup_mode=None, help="Check, describe, split, edit and generate a dataset."
+)
+for _module in (check, stats, card, split, sample, diff, convert, scrub, add, remove, generate):
     app.command(_module.__name__.rpartition(".")[2])(_module.command)
