@@ -1,5 +1,7 @@
+import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
@@ -8,6 +10,7 @@ from alembic.migration import MigrationContext
 
 import gonogo
 from gonogo.store import schema
+from gonogo.store.database import Store
 from tests.support.building import recorded, write
 
 
@@ -18,6 +21,19 @@ def test_the_migrations_lead_to_the_same_tables():
         assert schema.revision_of(connection) == schema.REVISION
         assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
     engine.dispose()
+
+
+@pytest.mark.parametrize(("version", "batches"), [("v1", []), ("v2", [("batch_1", ["a" * 32, None])])])
+def test_a_store_of_each_version_opens(version, batches):
+    store = Store(shutil.copytree(Path(__file__).parents[1] / "fixtures" / version / "store", "old"))
+    assert [(batch.remote_id, batch.requests) for batch in store.batches()] == batches
+    assert (len(list(store.run("latest").results())), store.glance()) == (3, (schema.REVISION, 1, len(batches)))
+
+
+def test_more_replies_are_looked_up_at_once_than_a_statement_can_name():
+    store = Store()
+    store.save([], [("0", "first"), ("299999", "last")])
+    assert store.replies(list(map(str, range(300_000)))) == {"0": "first", "299999": "last"}
 
 
 def test_a_newer_store_is_refused():

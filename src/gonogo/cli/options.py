@@ -43,6 +43,12 @@ Judge = Annotated[
     Option("--judge", metavar="PROVIDER/NAME", help="The judge, in place of the suite's; or module:function."),
 ]
 JudgeUrl = Annotated[str | None, Option("--judge-url", metavar="URL", help="The root of that judge's API.")]
+Batch = Annotated[
+    bool | None,
+    Option("--batch/--no-batch", show_default=False, help="Use batch APIs: half the price, for a wait of up to a day."),
+]
+DryRun = Annotated[bool, Option("--dry-run", help="Estimate the calls, tokens and cost, and call nothing.")]
+MaxCost = Annotated[float | None, Option(metavar="USD", help="Stop before spending more than this.")]
 MaxErrors = Annotated[
     float | None, Option(metavar="X", help="The share or number of cases that errors may leave unscored.")
 ]

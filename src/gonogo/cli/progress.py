@@ -9,12 +9,13 @@ from collections.abc import Callable, Iterator
 
 from gonogo.analysis import figures
 from gonogo.cli.output import prints_to_stderr
-from gonogo.core.errors import count
+from gonogo.core.errors import count, listing
 from gonogo.engine.job import Progress
 from gonogo.text.printable import one_line
 
 TICK_S = 0.2
 LOG_EVERY_S = 10
+LOG_A_WAIT_EVERY_S = 60
 
 
 @contextlib.contextmanager
@@ -28,7 +29,12 @@ def showing_progress() -> Iterator[Progress]:
         except KeyboardInterrupt:
             if progress.run_id:
                 kept = f"{progress.done:,} of {progress.total:,} are saved in run {progress.run_id}"
-                progress.warnings.append(f"Interrupted: {kept}. Continue it with --resume.")
+                how = (
+                    "Its batches go on, and the same command finds them"
+                    if progress.batches is not None
+                    else "Continue it with --resume"
+                )
+                progress.warnings.append(f"Interrupted: {kept}. {how}.")
             raise
         finally:
             finished.set()
@@ -39,7 +45,9 @@ def status(progress: Progress, elapsed: float) -> str:
     parts = [f"{progress.done:,}/{progress.total:,}", count(progress.errors, "error"), f"{progress.cached:,} cached"]
     if progress.spend:
         parts.append("cost unknown" if progress.spend.unknown else f"${figures.number(progress.spend.total)}")
-    if (made := progress.done - progress.resumed) > 0 and progress.done < progress.total:
+    if waiting := list(progress.batches or ()):
+        parts.append(f"waiting for {listing(map(str, waiting), 2)}")
+    elif progress.batches is None and (made := progress.done - progress.resumed) > 0 and progress.done < progress.total:
         parts.append(f"{datetime.timedelta(seconds=round(elapsed * (progress.total - progress.done) / made))} left")
     return " · ".join(parts)
 
@@ -71,7 +79,7 @@ def _log() -> Iterator[_Display]:
 
     def draw(progress: Progress, line: str, last: bool) -> None:
         nonlocal logged
-        if last or time.monotonic() - logged >= LOG_EVERY_S:
+        if last or time.monotonic() - logged >= (LOG_A_WAIT_EVERY_S if progress.batches else LOG_EVERY_S):
             write(line)
             logged = time.monotonic()
 

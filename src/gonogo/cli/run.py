@@ -3,8 +3,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from gonogo.cli import estimate
 from gonogo.cli import options as o
 from gonogo.cli.output import Destinations
+from gonogo.core.errors import InputError
 
 
 def command(
@@ -25,7 +27,9 @@ def command(
         bool, Option("--resume", "--retry-errors", help="Continue the latest run: only its missing and errored cases.")
     ] = False,
     no_cache: Annotated[bool, Option("--no-cache", help="Call the target even where a reply is stored.")] = False,
-    max_cost: Annotated[float | None, Option(metavar="USD", help="Stop before spending more than this.")] = None,
+    max_cost: o.MaxCost = None,
+    batch: o.Batch = None,
+    dry_run: o.DryRun = False,
     fail_fast: Annotated[bool, Option("--fail-fast", help="Stop when a must-pass case fails.")] = False,
     max_errors: o.MaxErrors = None,
     tolerance: o.Tolerance = None,
@@ -42,6 +46,8 @@ def command(
     from gonogo.cli.progress import showing_progress
     from gonogo.suite.loading import load_suite
 
+    if dry_run and resume:
+        raise InputError("--dry-run estimates a whole run", "Leave out --resume; cached replies are counted apart.")
     destinations = Destinations(as_json, strict, html, junit, markdown, out)
     settings = o.given(
         judge=o.judge(judge, judge_url),
@@ -55,6 +61,7 @@ def command(
         timeout=timeout,
         cache=False if no_cache else None,
         max_cost=max_cost,
+        batch=batch,
         fail_fast=fail_fast or None,
         max_errors=max_errors,
         tolerance=tolerance,
@@ -64,5 +71,10 @@ def command(
         loaded = load_suite(suite)
         slices = [*loaded.settings.slices, *(o.items(by) or ())]
         settings["columns"] = loaded.settings.columns | (o.pairs(columns) or {})
-        report = loaded.run(baseline=baseline, resume=resume, progress=progress, slices=slices, **settings)
+        if dry_run:
+            estimated = loaded.estimate(baseline=baseline, **settings)
+        else:
+            report = loaded.run(baseline=baseline, resume=resume, progress=progress, slices=slices, **settings)
+    if dry_run:
+        estimate.deliver(estimated, as_json)
     destinations.deliver([report])

@@ -10,6 +10,7 @@ from gonogo.core.case import Case
 from gonogo.core.options import Options
 from gonogo.core.run import Result, Run, RunInfo
 from gonogo.metrics import BaseMetric
+from gonogo.providers.model import Provider
 from gonogo.providers.spend import Spend
 from gonogo.targets import Target
 
@@ -23,6 +24,8 @@ class Limits(Options):
     """Stop before the run spends more than this many US dollars."""
     cache: bool = True
     """If false, stored replies are not used. New ones are still stored."""
+    batch: bool = False
+    """Call models through their batch APIs: half the price, for a wait of up to a day a round."""
 
 
 class Attempt(NamedTuple):
@@ -44,6 +47,15 @@ class Job:
     """For pairwise metrics."""
     reason_to_stop: Callable[[Result], str | None] | None = None
 
+    @property
+    def target_providers(self) -> list[Provider]:
+        return providers_of_target(self.target)
+
+
+def providers_of_target(target: Target | None) -> list[Provider]:
+    """The model, if the target is one."""
+    return [each for each in vars(target).values() if isinstance(each, Provider)] if target else []
+
 
 def attempts_at(cases: Iterable[Case], repeats: int) -> Iterator[Attempt]:
     return (Attempt(case, repeat) for case in cases for repeat in range(repeats))
@@ -62,4 +74,6 @@ class Progress:
     cached: int = 0
     spend: Spend | None = None
     warnings: list[str] = field(default_factory=list)
-    """What was noticed before the first call."""
+    """What was noticed before the first call, and news of batches."""
+    batches: Sequence[object] | None = None
+    """In batch mode, those that the run is waiting for. Each one's text says how far it is."""

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator
 from typing import TypeVar
 
 from gonogo.core import jsonio
+from gonogo.core.case import Case
 from gonogo.core.errors import CallError, StopRun
 from gonogo.core.output import Output
 from gonogo.core.run import CRASH, Failure, Judging, Result, Run
@@ -32,20 +33,16 @@ Item = TypeVar("Item")
 
 async def execute(job: Job, store: Store, progress: Progress) -> Run:
     """Do whatever the stored run `job.info.id` still lacks: attempts never made, and those that ended in an error."""
-    runner = _Runner(job, store, progress)
-    store.update_run(job.info.model_copy(update={"status": "unfinished", "stop_reason": None}))
-    try:
-        await runner.run()
-    finally:
-        await runner.calls.close()
-    status = "stopped" if runner.stop_reason else "complete"
-    cached, spent = store.totals(job.info.id)
-    outcome = {"status": status, "stop_reason": runner.stop_reason, "cached": cached, "spent": spent}
-    store.update_run(job.info.model_copy(update=outcome | {"judging": runner.judging()}))
-    return store.run(job.info.id)
+    if job.limits.batch:
+        from gonogo.engine.batched import BatchedRunner
+
+        return await BatchedRunner(job, store, progress).execute()
+    return await Runner(job, store, progress).execute()
 
 
-class _Runner:
+class Runner:
+    session_type = Session
+
     def __init__(self, job: Job, store: Store, progress: Progress) -> None:
         self.stop_reason: str | None = None
         self._job = job
@@ -58,12 +55,28 @@ class _Runner:
         self._journal = Journal(store, job.info.id, self._redact)
         self._metrics = [metric for metric in job.metrics if isinstance(metric, Metric)]
         self._to_retry: set[tuple[str, int]] = set()
-        limits = job.limits
+        self._live = job.target is not None and job.target.live
+        self._at_once = job.limits.concurrency
         already = store.totals(job.info.id)[1], (self.judging() or Judging()).spent
-        progress.spend = Spend(limits.max_cost, sum(filter(None, already)))
-        self.calls = Calls(
-            self._journal, progress.spend, timeout=limits.timeout, concurrency=limits.concurrency, cache=limits.cache
-        )
+        progress.spend = Spend(job.limits.max_cost, sum(filter(None, already)))
+        self.calls = self._new_calls(progress.spend)
+
+    async def execute(self) -> Run:
+        info, store = self._job.info, self._store
+        store.update_run(info.model_copy(update={"status": "unfinished", "stop_reason": None}))
+        try:
+            await self._work()
+        finally:
+            await self.calls.close()
+        status = "stopped" if self.stop_reason else "complete"
+        cached, spent = store.totals(info.id)
+        outcome = {"status": status, "stop_reason": self.stop_reason, "cached": cached, "spent": spent}
+        store.update_run(info.model_copy(update=outcome | {"judging": self.judging()}))
+        return store.run(info.id)
+
+    def _new_calls(self, spend: Spend) -> Calls:
+        limits = self._job.limits
+        return Calls(self._journal, spend, timeout=limits.timeout, concurrency=limits.concurrency, cache=limits.cache)
 
     def judging(self) -> Judging | None:
         """From the stored results, so that it is right after a resume too."""
@@ -71,7 +84,7 @@ class _Runner:
             return None
         return sum((result.judging for result in self._run.results() if result.judging), Judging()) or None
 
-    async def run(self) -> None:
+    async def _work(self) -> None:
         info, progress = self._job.info, self._progress
         stored = self._store.attempts(info.id)
         errored = {attempt for attempt, has_error in stored.items() if has_error}
@@ -100,7 +113,7 @@ class _Runner:
             except StopRun as stop:
                 self.stop_reason = self.stop_reason or str(stop)
 
-        firsts = itertools.islice(remaining, self._job.limits.concurrency)
+        firsts = itertools.islice(remaining, self._at_once)
         try:
             async with asyncio.TaskGroup() as workers:
                 for first in list(firsts):
@@ -109,9 +122,11 @@ class _Runner:
             raise failures.exceptions[0] from None
 
     def _again(self, attempts: set[tuple[str, int]]) -> Iterator[Attempt]:
+        cached = self._store.cached_attempts(self._run.name) if attempts else set()
         for result in self._run.results({case_id for case_id, _ in attempts}):
             if (result.id, result.repeat) in attempts:
-                has_output = result.error is None or result.crashed or not (self._job.target and self._job.target.live)
+                has_output = result.error is None or result.crashed or not self._live
+                result.output.cached = (result.id, result.repeat) in cached
                 yield Attempt(result.case, result.repeat, result if has_output else None)
 
     async def _attempt(self, attempt: Attempt) -> None:
@@ -119,21 +134,27 @@ class _Runner:
         output, failure = (earlier.output, earlier.error) if earlier else await self._answer(attempt)
         case = case.unrecorded()
         unscorable = failure or (_MASKED if earlier and MASK in output.model_dump_json() else None)
-        session = Session(self.calls, earlier.judging if earlier else None) if self._judged else None
-        scores = {}
-        for metric in self._metrics:
-            kept = _scores_of(metric, earlier) if earlier else None
-            if not kept:
-                scoring = score_one(metric, case, output, unscorable, self.calls.workers)
-                kept = await (session.scored(scoring) if session else scoring)
-            scores.update(kept)
+        session = self.session_type(self.calls, earlier.judging if earlier else None) if self._judged else None
+        scores = await self._scores(case, output, unscorable, earlier, session)
         result = Result(id=case.id, repeat=repeat, output=output, scores=scores, error=failure, case=case)
         if session and session.used:
             result.judging = session.used
-        live = self._job.target is not None and self._job.target.live
         errors = result.error_kinds
-        await self._journal.save(result, bool(errors), output.cost if live and not (output.cached or failure) else 0.0)
+        spent = output.cost if self._live and not (output.cached or failure) else 0.0
+        await self._journal.save(result, bool(errors), spent)
         self._note(result, errors)
+
+    async def _scores(
+        self, case: Case, output: Output, failure: Failure | None, earlier: Result | None, session: Session | None
+    ) -> dict[str, Score]:
+        scores = {}
+        for metric in self._metrics:
+            kept = kept_scores(metric, earlier) if earlier else None
+            if not kept:
+                scoring = score_one(metric, case, output, failure, self.calls.workers)
+                kept = await (session.scored(scoring) if session else scoring)
+            scores.update(kept)
+        return scores
 
     async def _answer(self, attempt: Attempt) -> tuple[Output, Failure | None]:
         assert self._job.target is not None
@@ -162,7 +183,7 @@ class _Runner:
 
         async def score(family: related.Family) -> None:
             payer = family.recipients[0]
-            session = Session(self.calls, payer.judging)
+            session = self.session_type(self.calls, payer.judging)
             scores = await session.scored(score_related(metric, family.members, self.calls.workers))
             payer.judging = session.used or None
             if any(each.kind in TRANSIENT for each in scores.values()):
@@ -180,7 +201,7 @@ class _Runner:
             self._store.revise(self._run.name, scored, self._redact)
 
 
-def _scores_of(metric: Metric, result: Result) -> dict[str, Score] | None:
+def kept_scores(metric: Metric, result: Result) -> dict[str, Score] | None:
     """The scores that a result has of this metric, unless one of them is an error."""
     scores = {name: score for name, score in result.scores.items() if name.partition(".")[0] == metric.name}
     return None if any(score.status == "error" for score in scores.values()) else scores

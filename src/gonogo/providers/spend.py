@@ -1,10 +1,13 @@
 """The spend cap."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+import contextlib
+from collections.abc import Awaitable, Callable, Iterator
 
-from gonogo.core.errors import StopRun
+from gonogo.core.errors import StopRun, count
 from gonogo.core.output import Output
+
+_UNKNOWN = "the cost limit cannot be kept, because the cost of a call is unknown"
 
 
 class Spend:
@@ -17,6 +20,7 @@ class Spend:
         self._cap = cap
         self._dearest: float | None = None
         self._under_way = 0
+        self._reserved = 0.0
         self._changed = asyncio.Event()
 
     async def on(self, call: Callable[[], Awaitable[Output]]) -> Output:
@@ -25,23 +29,46 @@ class Spend:
         self._under_way += 1
         try:
             output = await call()
-            if output.cost is None:
-                self.unknown = True
-            else:
-                self.total += output.cost
-                self._dearest = max(self._dearest or 0.0, output.cost)
+            self.add(output)
             return output
         finally:
             self._under_way -= 1
             self._changed.set()
 
+    def add(self, output: Output) -> None:
+        if output.cost is None:
+            self.unknown = True
+        else:
+            self.total += output.cost
+            self._dearest = max(self._dearest or 0.0, output.cost)
+
+    @contextlib.contextmanager
+    def reserving(self, dearest: float | None, owed: float, requests: int) -> Iterator[None]:
+        """A batch cannot be stopped half way, so it is sent only if the most that it can cost fits under the cap.
+
+        `owed` is the most that is still to pay for batches that were sent earlier.
+        """
+        if self._cap is not None and requests:
+            if self.unknown or dearest is None:
+                raise StopRun(_UNKNOWN)
+            if self.total + owed + dearest > self._cap * (1 + 1e-9):
+                raise StopRun(
+                    f"a batch of {count(requests, 'request')} could cost up to ${dearest:.4g}, which would pass the "
+                    f"cost limit of ${self._cap:g} (${self.total + owed:.4g} spent); raise it, or lower `max_tokens`"
+                )
+        self._reserved = owed + (dearest or 0.0)
+        try:
+            yield
+        finally:
+            self._reserved = 0.0
+
     async def _admit(self, cap: float) -> None:
         while True:
             if self.unknown:
-                raise StopRun("the cost limit cannot be kept, because the cost of a call is unknown")
+                raise StopRun(_UNKNOWN)
             # Until one call has shown what a call costs, there is one at a time.
             known = self._dearest is not None or not self._under_way
-            expected = self.total + (self._under_way + 1) * (self._dearest or 0.0)
+            expected = self.total + self._reserved + (self._under_way + 1) * (self._dearest or 0.0)
             if known and expected <= cap * (1 + 1e-9) and (self.total < cap or self._dearest == 0):
                 return
             if not self._under_way:

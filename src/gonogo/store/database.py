@@ -83,6 +83,21 @@ class Store:
         sa.event.listen(self._engine, "connect", _configure)
         weakref.finalize(self, self._engine.dispose)
 
+    def close(self) -> None:
+        """Lets go of the file, so that it can be deleted."""
+        self._engine.dispose()
+
+    def glance(self) -> tuple[str, int, int]:
+        """The schema's revision, and how many runs and batches there are, with nothing made or migrated."""
+        with contextlib.closing(sqlite3.connect(f"{self.path.as_uri()}?mode=rw", uri=True)) as connection:
+            tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+
+            def one(what: str, table: str) -> Any:
+                return connection.execute(f"SELECT {what} FROM {table}").fetchone()[0] if table in tables else None
+
+            revision = one("max(version_num)", "alembic_version") or ""
+            return revision, one("count(*)", "runs") or 0, one("count(*)", "batches") or 0
+
     def make_folder(self) -> None:
         if not self.path.parent.exists():
             files.write_atomically(self.path.with_name(".gitignore"), ["*\n"])

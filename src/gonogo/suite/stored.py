@@ -4,7 +4,7 @@ import dataclasses
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from gonogo.analysis.findings import Policy, assess
 from gonogo.core.run import Run
@@ -19,6 +19,9 @@ from gonogo.suite.planning import carry_out, plan_rescoring
 from gonogo.suite.settings import Settings
 from gonogo.suite.suite import Folder, Suite
 
+if TYPE_CHECKING:
+    from gonogo.suite.estimate import Estimate
+
 
 def score(
     source: Source | runs.RunName,
@@ -32,13 +35,38 @@ def score(
 ) -> Report:
     """Score recorded outputs: cases that have an `output`, or a stored run. No target is called."""
     progress, found = progress or Progress(), Store(store)
-    run = _as_run(source, found)
-    suite = Suite([] if run else cast(Source, source), "recorded", metrics, gates, store=store).replace(**settings)
+    suite, run = _suite_for(source, metrics, gates, store, settings)
     if run is None:
         return suite.run(baseline=baseline, progress=progress)
     job = plan_rescoring(suite, run, runs.find_run(baseline, found) if baseline else None, progress.warnings)
     job = dataclasses.replace(job, info=runs.start(job.info, suite.folder, found))
     return wait_for(carry_out(job, suite.policy(job.info, job.baseline), found, progress))
+
+
+def estimate_scoring(
+    source: Source | runs.RunName,
+    metrics: Iterable[object] = (),
+    *,
+    baseline: runs.RunName | None = None,
+    store: Folder | None = None,
+    **settings: Any,
+) -> "Estimate":
+    """What `score` would ask of judges."""
+    from gonogo.suite.estimate import estimate
+
+    suite, run = _suite_for(source, metrics, (), store, settings)
+    return estimate(suite, baseline, run)
+
+
+def _suite_for(
+    source: Source | runs.RunName,
+    metrics: Iterable[object],
+    gates: Iterable[object],
+    store: Folder | None,
+    settings: dict[str, Any],
+) -> tuple[Suite, Run | None]:
+    run = _as_run(source, Store(store))
+    return Suite([] if run else cast(Source, source), "recorded", metrics, gates, store=store).replace(**settings), run
 
 
 def _as_run(source: Source | runs.RunName, store: Store) -> Run | None:

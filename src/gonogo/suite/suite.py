@@ -6,7 +6,7 @@ import dataclasses
 import os
 from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from gonogo.analysis.findings import Policy
 from gonogo.analysis.gates import Budget, Gate, Regression, build_gate
@@ -21,6 +21,9 @@ from gonogo.store.database import Store
 from gonogo.suite import runs
 from gonogo.suite.planning import carry_out, plan_run
 from gonogo.suite.settings import Settings
+
+if TYPE_CHECKING:
+    from gonogo.suite.estimate import Estimate
 
 PARTS = ("dataset", "target", "metrics", "gates", "baseline")
 
@@ -131,6 +134,12 @@ class Suite:
     ) -> Report:
         """`run`, on the caller's event loop."""
         return await self.replace(**settings)._start(baseline, resume, progress or Progress())
+
+    def estimate(self, *, baseline: runs.RunName | None = None, **settings: Any) -> "Estimate":
+        """The calls, tokens and cost of `run`, for the target and the judges. Nothing is called or stored."""
+        from gonogo.suite.estimate import estimate
+
+        return estimate(self.replace(**settings), baseline)
 
     def replace(self, **settings: Any) -> "Suite":
         """A copy with another `target`, `store` or settings."""

@@ -1,0 +1,176 @@
+"""What a run would call and cost, found without calling anything."""
+
+import contextlib
+import dataclasses
+import functools
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from gonogo.analysis import figures
+from gonogo.core.case import Case
+from gonogo.core.errors import InputError, Unavailable, count, listing
+from gonogo.core.run import Run, RunInfo
+from gonogo.datasets import Dataset
+from gonogo.engine import rehearsal
+from gonogo.engine.job import Job, attempts_at
+from gonogo.engine.rehearsal import Rehearsal, Tally
+from gonogo.engine.sync import wait_for
+from gonogo.metrics import BaseMetric, build_metric
+from gonogo.metrics.judged import Judged
+from gonogo.metrics.of_case import case_metrics
+from gonogo.metrics.patient import providers_of
+from gonogo.providers import stand_ins
+from gonogo.store.database import Store
+from gonogo.suite import batching, judging, planning, preflight, runs
+from gonogo.suite.presets import preset
+from gonogo.targets import build_target
+from gonogo.targets.recorded import RecordedTarget
+
+if TYPE_CHECKING:
+    from gonogo.suite.suite import Suite
+
+_UNSET = re.compile(r"environment variable (\w+) is not set")
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The calls, tokens and cost of a run that was not made. What is not known is None."""
+
+    cases: int
+    repeats: int
+    target: Tally
+    judge: Tally
+    assumptions: list[str]
+    warnings: list[str]
+
+    @property
+    def cost(self) -> float | None:
+        """US dollars for the target and the judges together."""
+        return None if self.target.cost is None or self.judge.cost is None else self.target.cost + self.judge.cost
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"dry_run": True, "cost": self.cost, **dataclasses.asdict(self)}
+
+
+def estimate(suite: "Suite", baseline_name: runs.RunName | None, rescored: Run | None = None) -> Estimate:
+    """It does not go through `plan_run`, where a local model may be downloaded."""
+    settings, store, warnings = suite.settings, Store(suite.store), list[str]()
+    baseline = planning.baseline_of(suite, baseline_name, store)
+    with _keys_not_needed(warnings) as without_keys:
+        if rescored:
+            planning.check_rescorable(suite, rescored)
+            target, repeats, attempts = None, rescored.info.repeats, planning.attempts_again(rescored)
+            cases: Dataset | list[Case] = [result.case for result in rescored.results() if not result.repeat]
+        else:
+            try:
+                target = without_keys(lambda: build_target(suite.target, suite.folder))
+            except InputError as error:
+                raise suite.locate(error.under("target")) from None
+            cases = Dataset(suite.dataset, settings.select, settings.seed, settings.columns)
+            repeats, attempts = settings.repeats, attempts_at(cases, settings.repeats)
+            warnings += cases.warnings
+        metrics = _metrics(suite, cases)
+        if not metrics:
+            raise InputError.of(preflight.wiring_problems([], [], []))
+        if isinstance(target, RecordedTarget):
+            target.scored_fields = frozenset(metric.instead_of_answer or "output" for metric in metrics)
+        if target:
+            warnings += preflight.Survey(cases, target, metrics, []).warnings
+        try:
+            paid = [metric for metric in metrics if without_keys(functools.partial(providers_of, [metric]))]
+        except InputError as error:
+            raise suite.locate(error) from None
+        info = RunInfo(cases=len(cases), repeats=repeats, **(target.provenance() if target else {}))
+        job = Job(info, attempts, target, list(map(_without_cascade, paid)), settings, baseline)
+        if settings.batch:
+            warnings += batching.checked(dataclasses.replace(job, metrics=metrics))
+        found = wait_for(rehearsal.rehearse(job, store))
+    assumptions = list(_assumptions(found, paid, settings.batch))
+    made = Estimate(len(cases), repeats, found.target, found.judge, assumptions, warnings)
+    warnings += _warnings(made, found, settings.max_cost)
+    return made
+
+
+def _metrics(suite: "Suite", cases: Iterable[Case]) -> list[BaseMetric]:
+    judge, metrics = suite.settings.judge, {name: _apart(metric) for name, metric in suite.metrics.items()}
+    for _, name, spec in preset(suite.settings.preset).specs() if suite.settings.preset else ():
+        with contextlib.suppress(Unavailable):
+            metric = build_metric(spec, suite.folder)
+            if judge or not (isinstance(metric, Judged) and metric.asks_judge):
+                metrics.setdefault(name, metric)
+    return judging.with_judge([*metrics.values(), *case_metrics(cases, metrics)], judge)
+
+
+def _apart(metric: BaseMetric) -> BaseMetric:
+    """A judge keeps the key that it first reads, and the suite's own must not be left with a placeholder."""
+    if isinstance(metric, Judged) and metric.has_judge:
+        fresh = metric.model_copy(update={"judge": None}).with_judge(metric.the_judge.options)
+        return fresh.model_copy(update={"judge": metric.judge})
+    return metric
+
+
+def _is_cascade(metric: BaseMetric) -> bool:
+    return getattr(metric, "verifier", None) == "cascade"
+
+
+def _without_cascade(metric: BaseMetric) -> BaseMetric:
+    return metric.model_copy(update={"verifier": "judge", "model": None}) if _is_cascade(metric) else metric
+
+
+@contextlib.contextmanager
+def _keys_not_needed(warnings: list[str]) -> Iterator[Callable[[Callable[[], Value]], Value]]:
+    """Gives a function that builds something, with a placeholder in each variable for want of which it could not."""
+    replaced: dict[str, str | None] = {}
+
+    def without_keys(build: Callable[[], Value]) -> Value:
+        while True:
+            try:
+                return build()
+            except InputError as error:
+                if (unset := _UNSET.search(str(error))) is None or unset[1] in replaced:
+                    raise
+                replaced[unset[1]] = os.environ.get(unset[1])
+                os.environ[unset[1]] = "unset"
+                warnings.append(f"{unset[1]} is not set, and the real run needs it.")
+
+    try:
+        yield without_keys
+    finally:
+        for name, value in replaced.items():
+            os.environ.pop(name, None)
+            os.environ.update({} if value is None else {name: value})
+
+
+def _assumptions(found: Rehearsal, metrics: Sequence[BaseMetric], batch: bool) -> Iterator[str]:
+    if found.target.calls or found.judge.calls:
+        yield "A token is 4 ASCII characters, or any other one. Nothing is tried twice, and no prompt is discounted."
+    if times := found.guesses["earlier"]:
+        yield f"{count(times, 'new answer')}: like the baseline's or the recorded one, in length, passages and usage."
+    if times := found.guesses["made up"]:
+        yield f"{count(times, 'new answer')}: {stand_ins.ANSWER_TOKENS} tokens each, or `max_tokens`, with no thinking."
+    if found.judge.calls:
+        if times := found.guesses["passages"]:
+            yield f"{count(times, 'new answer')}: {rehearsal.PASSAGES} passages of {rehearsal.PASSAGE_TOKENS} tokens."
+        yield (
+            f"A judge is never unsure, and writes {stand_ins.REASONING_TOKENS} tokens of reasoning a verdict, "
+            f"{stand_ins.FIELD_TOKENS} in any other text and {stand_ins.LIST_ITEMS} items in a list, with no thinking."
+        )
+        if cascades := [metric.name for metric in metrics if _is_cascade(metric)]:
+            yield f"The cascade of {listing(cascades)} leaves everything to the judge, which is the most it can cost."
+    if batch:
+        yield "Batched calls cost half."
+
+
+def _warnings(made: Estimate, found: Rehearsal, limit: float | None) -> Iterator[str]:
+    for name, (times, why) in found.unforeseen.items():
+        yield f"The calls of {name} may be undercounted, on {count(times, 'attempt')} ({why.rstrip('.')})."
+    if unpriced := [*made.target.unpriced, *made.judge.unpriced]:
+        fix = "A model takes `price: {input: ..., output: ...}`, and an application can return its `cost`."
+        yield f"The cost of {listing(dict.fromkeys(unpriced))} is unknown. {fix}"
+    if limit is not None and made.cost is not None and made.cost > limit:
+        yield f"That is over the cost limit of ${figures.number(limit)}, so the run would stop early."
