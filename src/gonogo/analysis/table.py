@@ -58,7 +58,7 @@ class Table:
         self.columns = self._columns(metrics)
         for column in self.columns.values():
             column.headline = self._leads(column)
-        self.columns |= {name: column for name in self._of_samples() if (column := self.column(name))}
+        self.columns |= {name: figure for name in self._of_samples() if (figure := self.column(name))}
 
     def column(self, name: str) -> Column | None:
         if name not in self.columns and (match := OF_REPEATS.fullmatch(name)) and match[1] in self.columns:
