@@ -156,6 +156,17 @@ def test_a_context_that_the_server_refuses_is_read_in_windows_or_refused():
     assert (found.status, found.kind, len(judge.calls)) == ("error", "too_long", 1 + 5)
 
 
+def test_a_contradiction_in_one_window_outweighs_doubt_in_another():
+    inner = with_room_for(20_000)
+
+    def respond(blocks, schema):
+        reply = inner.respond(blocks, schema)
+        return {"verdict": "unsure"} if reply.get("claim_1", {}).get("verdict") == "unsupported" else reply
+
+    found = faithfulness("Parking is free.", Judge(respond), [f"{FILLER}{FILLER}Parking is not free."])
+    assert found.evidence[0]["label"] == "contradicted"
+
+
 def test_a_claim_that_one_window_supports_is_not_asked_again():
     judge = with_room_for(20_000)
     assert faithfulness(TRUE, judge, [f"{TRUE} {FILLER}{FILLER}"]).passed

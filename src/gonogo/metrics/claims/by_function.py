@@ -56,7 +56,7 @@ class ByFunction(Verifier):
 
 def function_named(given: object, folder: Path, option: str) -> Callable[..., Any]:
     try:
-        function = import_object(given, folder) if isinstance(given, str) else given
+        function: object = import_object(given, folder) if isinstance(given, str) else given
     except InputError as error:
         raise error.under(option) from None
     if not callable(function):

@@ -18,7 +18,6 @@ from gonogo.metrics.claims.verifier import (
     Severity,
     Source,
     Verifier,
-    best_first,
     not_too_long,
     not_too_many,
 )
@@ -34,6 +33,7 @@ OVERLAP = 400
 """Characters on each side of a cut that both windows get, so that one of them has the whole sentence."""
 
 _LABELS = {"stated": "supported", "missing": "unsupported", "equivalent": "supported", "different": "unsupported"}
+_ACROSS_WINDOWS = ("supported", "contradicted", "unsure", "unsupported")
 _GAP = re.compile(r"\n|\.{3}|…|[\"”] ?(?:and|[,;])? [\"“]")
 
 
@@ -88,7 +88,7 @@ class ByJudge(Verifier):
         still_open = [at for at, each in enumerate(found) if not each.supported]
         others = await self._in_windows([claims[at] for at in still_open], second, about, halvings + 1)
         for at, other in zip(still_open, others, strict=True):
-            found[at] = min(found[at], other, key=best_first)
+            found[at] = min(found[at], other, key=lambda each: _ACROSS_WINDOWS.index(each.label))
         return found
 
 

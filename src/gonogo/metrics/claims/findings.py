@@ -67,6 +67,7 @@ def _entry(finding: Finding, width: int) -> dict[str, Any]:
         "severity": finding.severity if finding.wrong else None,
         "evidence": one_line(finding.evidence, width),
         "source": one_line(finding.source, 40),
+        "span": finding.span,
         "reason": one_line(finding.reason, width),
     }
     return {key: value for key, value in entry.items() if value not in (None, "")}

@@ -1,7 +1,7 @@
 """The options that choose a metric's verifier."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 from pydantic import PrivateAttr, WithJsonSchema, model_validator
 
@@ -20,7 +20,7 @@ BUILT_IN = ("judge", "local", "cascade")
 
 
 class Verified(Judged):
-    suite_only = ("judge", "verifier", "model")
+    suite_only: ClassVar[Any] = (*Judged.suite_only, "verifier", "model")
 
     verifier: Annotated[Any, WithJsonSchema({"type": "string"})] = None
     """`judge`; `local`, a model on this machine; `cascade`, which is local and asks the judge about doubtful claims;

@@ -36,6 +36,8 @@ class Finding:
     """That the claim is supported."""
     severity: Severity | None = None
     """How much harm the claim does if it is false."""
+    span: tuple[int, int] | None = None
+    """Where the evidence starts and ends in the source."""
     doubtful: bool = False
     """True if a second opinion is worth paying for."""
     original: Any = field(default=None, compare=False, repr=False)
