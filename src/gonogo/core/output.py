@@ -99,6 +99,10 @@ class Usage(Record):
     cached_tokens: NonNegativeInt = empty(int)
     reasoning_tokens: NonNegativeInt = empty(int)
     """The part of `output_tokens` that was reasoning."""
+    cache_write_tokens: NonNegativeInt = empty(int)
+    """The part of `input_tokens` that was written to the provider's cache."""
+    cache_write_1h_tokens: NonNegativeInt = empty(int)
+    """The part of `cache_write_tokens` that is kept for an hour, which costs more."""
 
     @model_validator(mode="before")
     @classmethod
@@ -106,22 +110,22 @@ class Usage(Record):
         """OpenAI counts cached tokens inside `prompt_tokens`."""
         if not isinstance(data, dict) or not isinstance(data.get("prompt_tokens"), int):
             return data
-        cached = _detail(data, "prompt_tokens_details", "cached_tokens")
-        return {
-            "input_tokens": data["prompt_tokens"] - cached,
-            "cached_tokens": cached,
-            "output_tokens": data.get("completion_tokens"),
-            "reasoning_tokens": _detail(data, "completion_tokens_details", "reasoning_tokens"),
-        }
+        counts = {"input_tokens": data["prompt_tokens"], "output_tokens": data.get("completion_tokens")}
+        if isinstance(details := data.get("prompt_tokens_details"), dict):
+            cached = counts["cached_tokens"] = _count(details, "cached_tokens")
+            counts["input_tokens"] -= cached
+            counts["cache_write_tokens"] = max(0, _count(details, "cache_write_tokens"))
+        if isinstance(details := data.get("completion_tokens_details"), dict):
+            counts["reasoning_tokens"] = _count(details, "reasoning_tokens")
+        return counts
 
     @property
     def total(self) -> int:
         return self.input_tokens + self.cached_tokens + self.output_tokens
 
 
-def _detail(usage: dict[str, Any], section: str, key: str) -> int:
-    details = usage.get(section)
-    value = details.get(key) if isinstance(details, dict) else None
+def _count(details: dict[str, Any], key: str) -> int:
+    value = details.get(key)
     return value if isinstance(value, int) else 0
 
 
@@ -146,6 +150,8 @@ class Output(Record):
     """US dollars; None when it is not known."""
     latency: float | None = optional(ge=0)
     """Seconds that the call took when it was first made, without waits and failed tries."""
+    first_token: float | None = optional(ge=0)
+    """Seconds until the first token of a streamed reply."""
     model: str | None = optional()
     """The model that the provider says answered."""
     cut: Literal["truncated", "filtered", "refused"] | None = optional()
@@ -207,7 +213,8 @@ class Output(Record):
         return self.text == other if isinstance(other, str) else super().__eq__(other)
 
 
-_FIELDS = frozenset(Output.model_fields) - {"cached", "dropped"}
+_FIELDS = frozenset(Output.model_fields) - {"cached", "dropped", "first_token"}
+"""What a dict can set. Its other keys are metadata, and those that once were must stay so."""
 _THINKING = re.compile(r"\s*<(think|thinking)>(.*?)(?:</\1>|\Z)", re.DOTALL)
 _CONTENT = frozenset({"data", "passages", "retrieved", "tool_calls", "turns"})
 

@@ -32,6 +32,18 @@ class Latency(_Operational):
         return Score.skip("no latency was recorded") if output.latency is None else Score(value=output.latency)
 
 
+class FirstToken(_Operational):
+    """Seconds until the first token, from a model with `stream: true` or the `first_token` that an output reports."""
+
+    misleads = "Reasoning that is streamed counts as a first token, though the answer may start much later."
+
+    def score(self, case: Case, output: Output) -> Score:
+        seconds = output.metadata.get("first_token") if output.first_token is None else output.first_token
+        if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not 0 <= seconds < 1e9:
+            return Score.skip("no time to the first token was recorded; a model needs `stream: true`")
+        return Score(value=seconds)
+
+
 class _LatencyQuantile(Latency, RunMetric):
     quantile: ClassVar[float]
     misleads = "A high percentile of few cases says little, and its interval then has no upper end."

@@ -18,6 +18,8 @@ from gonogo.core.errors import CallError, StopRun, describe
 from gonogo.core.output import Output
 from gonogo.core.secrets import Redactor
 from gonogo.core.watchdog import Watchdog
+from gonogo.providers.complaint import Complaint, ErrorInReply, Rejected
+from gonogo.providers.streaming import Assembly, assembled
 
 MAX_REPLY_BYTES = 32 * 2**20
 MAX_RETRY_AFTER_S = 300
@@ -26,14 +28,6 @@ MAX_BACKOFF_S = 40
 RATE_LIMIT_RETRIES = 7
 """Enough backoff to outlast a per-minute quota whose server does not say how long to wait."""
 FAILURES_UNTIL_DOWN = 8
-
-_NO_QUOTA = {
-    "insufficient_quota",
-    "credit_balance_exhausted",
-    "organization_spend_limit_exceeded",
-    "project_spend_limit_exceeded",
-    "organization_usage_limit_exceeded",
-}
 
 
 class Retryable(CallError):
@@ -47,6 +41,8 @@ class Endpoint:
         self.address = address
         self.interval = 0.0
         """The least time between two requests."""
+        self.refused: dict[str, tuple[str, ...]] = {}
+        """The parameters that each model here has been found to refuse."""
         self._watchdog = Watchdog(timeout)
         self._turn = asyncio.Lock()
         self._last_sent = -math.inf
@@ -70,15 +66,16 @@ class Endpoint:
         parse: Callable[[Any], Output],
         retries: int,
         redact: Redactor,
+        assembly: Callable[[], Assembly] | None = None,
     ) -> Output:
-        """The parsed reply, with the time that the one good try took."""
+        """The parsed reply, with the time that the one good try took. With an `assembly`, it is read as a stream."""
         payload = jsonio.dumps(body).encode()
         allowed = {"rate_limit": RATE_LIMIT_RETRIES if retries else 0, "timeout": min(retries, 1)}
         tries: dict[str, int] = {}
         while True:
             successes = self._successes
             try:
-                output = await self._try(url, payload, headers, parse, redact)
+                output = await self._try(url, payload, headers, parse, redact, assembly)
             except Retryable as error:
                 limited = error.kind == "rate_limit"
                 tries[error.kind] = tries.get(error.kind, 0) + 1
@@ -105,18 +102,25 @@ class Endpoint:
         await self._session.close()
 
     async def _try(
-        self, url: URL, payload: bytes, headers: Mapping[str, str], parse: Callable[[Any], Output], redact: Redactor
+        self,
+        url: URL,
+        payload: bytes,
+        headers: Mapping[str, str],
+        parse: Callable[[Any], Output],
+        redact: Redactor,
+        assembly: Callable[[], Assembly] | None = None,
     ) -> Output:
         if self.interval:
             await self._wait_for_turn()
         if self._fatal:
             raise StopRun(self._fatal)
+        arrivals: list[tuple[int, float]] | None = [] if assembly else None
         started, limit = time.perf_counter(), self._watchdog.limit()
         try:
             # A redirect is not followed: it could carry the key and the data to a host that nobody named.
             request = self._session.post(url, data=payload, headers=headers, proxy=self._proxy, allow_redirects=False)
             async with limit, request as reply:
-                content = await _read(reply)
+                content = await _read(reply, arrivals)
         except TimeoutError:
             said = f"{self.address} did not answer in {self._watchdog.seconds:g} s; see `timeout`"
             raise Retryable("timeout", said) from None
@@ -129,8 +133,18 @@ class Endpoint:
         if reply.status != 200:
             raise self._refusal(reply.status, reply.headers, redact(text))
         try:
-            output = parse(jsonio.loads(text))
+            if assembly and arrivals:
+                body, first = assembled(content, arrivals, assembly())
+                output = parse(body)
+                output.first_token = first and round(first - started, 6)
+            else:
+                output = parse(jsonio.loads(text))
+        except ErrorInReply as error:
+            raise self._refusal(200, {}, redact(str(error))) from None
         except (ValueError, LookupError, TypeError, AttributeError):
+            if assembly:
+                said = f"{self.address} sent a stream that broke off or cannot be read: …{redact(text)[-300:]}"
+                raise Retryable("bad_reply", said) from None
             raise Retryable(
                 "bad_reply", f"{self.address} sent a reply that cannot be read: {redact(text)[:300]}"
             ) from None
@@ -147,19 +161,24 @@ class Endpoint:
         return min(MAX_BACKOFF_S, FIRST_BACKOFF_S * 2.0 ** (tries - 1)) * self._jitter.uniform(1, 1.25)
 
     def _refusal(self, status: int, headers: Mapping[str, str], text: str) -> Exception:
-        error = _error_object(text)
-        said = f"HTTP {status}: {str(error.get('message') or text).strip()[:300]}"
-        codes = {str(error.get("code")), str(error.get("type"))}
-        if status == 402 or codes & _NO_QUOTA:
+        complaint = Complaint.read(text)
+        said = f"{'an error inside ' if status == 200 else ''}HTTP {status}: {complaint.message[:300]}"
+        status = complaint.implied_status if status == 200 else status
+        if status == 402 or complaint.no_quota:
             return self._stop(f"the quota at {self.address} is used up ({said})")
-        if status == 401:
+        if status == 401 or complaint.bad_key:
             return self._stop(f"{self.address} refused the key ({said})")
         if status in (404, 405) or 300 <= status < 400:
             return self._stop(f"{self.address} has no such model or route; check `model` and `base_url` ({said})")
+        if status == 413 or complaint.too_long:
+            return CallError("too_long", f"the prompt is too long for the model ({said})")
+        if complaint.filtered:
+            return CallError("filtered", said)
         hint = headers.get("x-should-retry")
         if hint == "false" or not (hint == "true" or status in (408, 409, 429) or status >= 500):
-            return CallError("filtered" if "content_filter" in codes else "rejected", said)
-        wait = retry_after(headers)
+            return Rejected(said, complaint)
+        if (wait := retry_after(headers)) is None:
+            wait = complaint.wait
         if wait is not None and wait > MAX_RETRY_AFTER_S:
             return self._stop(f"{self.address} asks for a wait of {wait:.0f} s ({said})")
         return Retryable("rate_limit" if status == 429 else "outage", said, wait)
@@ -186,24 +205,15 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
     return None
 
 
-async def _read(reply: aiohttp.ClientResponse) -> bytes:
+async def _read(reply: aiohttp.ClientResponse, arrivals: list[tuple[int, float]] | None = None) -> bytes:
     content = bytearray()
     while not reply.content.at_eof():
         content += await reply.content.readany()
+        if arrivals is not None:
+            arrivals.append((len(content), time.perf_counter()))
         if len(content) > MAX_REPLY_BYTES:
             raise CallError("rejected", f"the reply is larger than the limit of {MAX_REPLY_BYTES >> 20} MB")
     return bytes(content)
-
-
-def _error_object(text: str) -> dict[str, Any]:
-    try:
-        body = jsonio.loads(text)
-    except ValueError:
-        return {}
-    if isinstance(body, list) and body:  # Gemini wraps it
-        body = body[0]
-    error = body.get("error", body) if isinstance(body, dict) else None
-    return error if isinstance(error, dict) else {}
 
 
 def _proxy_for(address: str) -> str | None:

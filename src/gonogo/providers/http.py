@@ -1,20 +1,25 @@
 """What the providers that speak HTTP have in common: an address, a key, and one POST for a reply."""
 
 import base64
+import dataclasses
 import os
 from abc import abstractmethod
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
-from urllib.parse import parse_qsl, quote_plus, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qsl, quote_plus, unquote, urlsplit
 
 from yarl import URL
 
 from gonogo.core import jsonio
 from gonogo.core.errors import InputError
-from gonogo.core.output import Output
+from gonogo.core.output import Output, Usage
 from gonogo.core.secrets import Redactor
+from gonogo.providers import adapting
 from gonogo.providers.calls import Calls
+from gonogo.providers.complaint import Rejected
 from gonogo.providers.model import Ask, ModelOptions, Provider
 from gonogo.providers.prices import cost_function
+from gonogo.providers.streaming import Assembly
 
 
 class HttpProvider(Provider):
@@ -22,19 +27,33 @@ class HttpProvider(Provider):
     key_variable: ClassVar[str]
     path: ClassVar[str]
     """Of the route that gives a reply, under the API's root."""
+    assembly: ClassVar[Callable[[], Assembly] | None] = None
+    seller: ClassVar[str] = ""
+    """Its name in the price list, where that is not the provider's."""
+    reserved: ClassVar[tuple[str, ...]] = ("model", "messages", "stream")
+    lacks: ClassVar[frozenset[str]] = frozenset()
+    """Parameters that the API does not have at all, so that no call is needed to find out."""
+    json_mode: ClassVar[Mapping[str, Any]] = {}
+    """The parameters that ask for any JSON, if a schema is refused."""
+    stream_defaults: ClassVar[Mapping[str, Any]] = {}
+    newer_cap: ClassVar[str] = ""
+    """What `max_tokens` is sent as, once it has been refused."""
 
     def __init__(self, options: ModelOptions) -> None:
         self.options = options
         self.label = options.model
-        provider, _, self.name = options.model.partition("/")
-        self.url = urlsplit(options.base_url or self.default_url)
+        self.name = options.model.partition("/")[2]
+        self._check_params()
+        self.url = self.address()
         self.endpoint = f"{self.url.scheme}://{self.url.netloc.rpartition('@')[2]}{self.url.path.rstrip('/')}"
         self.key = self._key()
         login = unquote(f"{self.url.username}:{self.url.password or ''}")
         self.login = base64.b64encode(login.encode()).decode() if self.url.username else ""
         """For basic authentication, if the address has a user."""
-        self.cost_of = cost_function(provider, self.name, self.endpoint, options.price)
-        self.identity = jsonio.digest([options.model, self.endpoint, self.url.query, options.params])
+        self.cost_of = options.price.of if options.price else self.list_price()
+        # A reply that was not streamed has no time to its first token, so it will not do for one that is.
+        streamed = ["stream"] if options.stream else []
+        self.identity = jsonio.digest([options.model, self.endpoint, self.url.query, options.params, *streamed])
         self.redact = Redactor(self.secrets())
         self.headers = {"Content-Type": "application/json", **self.authorization()}
         self._route = self.route(self.path)
@@ -47,6 +66,26 @@ class HttpProvider(Provider):
     def parse(self, body: Any) -> Output:
         """The reply. Raises ValueError, LookupError, TypeError or AttributeError if it is none."""
 
+    def address(self) -> SplitResult:
+        return urlsplit(self.options.base_url or self.default_url)
+
+    def variable(self) -> str:
+        return self.options.api_key_env or self.key_variable
+
+    def needs_key(self) -> bool:
+        return bool(self.options.api_key_env or not self.options.base_url)
+
+    def list_price(self) -> Callable[[Usage], float] | None:
+        return cost_function(self.seller or self.label.partition("/")[0], self.name, self.endpoint, None)
+
+    def parameters(self, ask: Ask) -> dict[str, Any]:
+        return {name: value for name, value in ask.defaults.items() if name not in self.lacks} | self.options.params
+
+    def section(self, name: str) -> dict[str, Any]:
+        """An object in the user's `params`, to which we may have something to add."""
+        given = self.options.params.get(name)
+        return given if isinstance(given, dict) else {}
+
     def authorization(self) -> dict[str, str]:
         if self.login:
             return {"Authorization": f"Basic {self.login}"}
@@ -57,24 +96,66 @@ class HttpProvider(Provider):
         return URL(f"{address}?{self.url.query}" if self.url.query else address)
 
     async def complete(self, ask: Ask, calls: Calls) -> Output:
-        return await calls.endpoint(self.endpoint, self.options.rpm).post(
-            self._route,
-            self.body(ask),
-            headers=self.headers,
-            parse=self.parse,
-            retries=self.options.retries,
-            redact=self.redact,
-        )
+        options = self.options
+        endpoint = calls.endpoint(self.endpoint, options.rpm)
+        if ask.defaults or ask.schema or options.stream:
+            ask = self._with_only_ours(ask)
+        # A refusal is remembered only once doing without has worked, so that a misread error spoils no other call.
+        suspected: tuple[str, ...] = ()
+        while True:
+            sent, refused, dropped = ask, endpoint.refused.get(self.label, ()) + suspected, None
+            if refused or self.lacks:
+                sent, dropped = adapting.without(ask, {*refused, *self.lacks}, self.json_mode)
+            body = self.body(sent)
+            if adapting.OLD_CAP in refused and adapting.OLD_CAP in body and self.newer_cap:
+                body.setdefault(self.newer_cap, body.pop(adapting.OLD_CAP))
+            if options.stream:
+                body["stream"] = True
+            try:
+                output = await endpoint.post(
+                    self._route,
+                    body,
+                    headers=self.headers,
+                    parse=self.parse,
+                    retries=options.retries,
+                    redact=self.redact,
+                    assembly=type(self).assembly if options.stream else None,
+                )
+            except Rejected as error:
+                if self.newer_cap and adapting.OLD_CAP in body and adapting.refuses_old_cap(error.complaint):
+                    suspected += (adapting.OLD_CAP,)
+                elif (name := adapting.culprit(error.complaint, sent, self.json_mode)) and name not in refused:
+                    suspected += (name,)
+                else:
+                    raise
+                continue
+            if suspected:
+                endpoint.refused[self.label] = tuple({*endpoint.refused.get(self.label, ()), *suspected})
+            if dropped:
+                output.dropped = dropped
+            return output
+
+    def _with_only_ours(self, ask: Ask) -> Ask:
+        """Without the choices that the user's `params` override, and that are thus not ours to drop."""
+        defaults = {**(self.stream_defaults if self.options.stream else {}), **ask.defaults}
+        ours = {name: value for name, value in defaults.items() if name not in self.options.params}
+        return dataclasses.replace(ask, defaults=ours, schema=None if self.sets_format() else ask.schema)
 
     def secrets(self) -> list[str]:
         in_query = [value for name, value in parse_qsl(self.url.query) if "version" not in name.lower()]
         found = [self.key, self.login, unquote(self.url.password or ""), *in_query, *map(quote_plus, in_query)]
         return [secret for secret in found if secret]
 
+    def _check_params(self) -> None:
+        for name, value in self.options.params.items():
+            if value and name in self.reserved:
+                fix = "Write `stream: true` beside `model`." if name == "stream" else ""
+                raise InputError("cannot be set as a parameter", fix, path=("params", name))
+
     def _key(self) -> str:
-        variable = self.options.api_key_env or self.key_variable
+        variable = self.variable()
         key = os.environ.get(variable, "").strip()
-        if not key and (self.options.api_key_env or not self.options.base_url):
+        if not key and self.needs_key():
             fix = "Set it to your key" + ("." if self.options.base_url else ", or give `base_url` for a local server.")
             raise InputError(f"the environment variable {variable} is not set", fix)
         if not (key.isascii() and key.isprintable()):

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
@@ -21,11 +21,12 @@ from gonogo.providers.prices import Price
 Message = dict[str, Any]
 
 _CREDENTIAL = re.compile(r"api[-_]?key|authorization|secret|password|access_token|headers", re.IGNORECASE)
+_LATEST = re.compile(r"(?<![a-z])latest(?![a-z])", re.IGNORECASE)
 
 
 class ModelOptions(Options):
     model: str
-    """`provider/name`. Use `openai/` for any OpenAI-compatible server."""
+    """`provider/name`, such as anthropic/NAME or ollama/NAME. Use `openai/` for any OpenAI-compatible server."""
     base_url: str | None = None
     """The API's root, such as http://127.0.0.1:8080/v1."""
     api_key_env: str | None = Field(default=None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
@@ -38,6 +39,8 @@ class ModelOptions(Options):
     """At most this many requests a minute to the endpoint."""
     retries: NonNegativeInt = 4
     """Further tries after an outage."""
+    stream: bool = False
+    """Ask for the reply as a stream, which gives the time to the first token."""
 
     @field_validator("params")
     @classmethod
@@ -51,10 +54,14 @@ class ModelOptions(Options):
     @classmethod
     def _is_http(cls, url: str | None) -> str | None:
         if url is not None:
-            parts = urlsplit(url)
-            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-                raise ValueError("must be an http:// or https:// address")
+            check_address(url)
         return url
+
+
+def check_address(url: str) -> None:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("must be an http:// or https:// address")
 
 
 @dataclass(frozen=True)
@@ -68,6 +75,10 @@ class Ask:
     """A strict JSON Schema for the reply, to be enforced where the model can."""
     defaults: Mapping[str, Any] = field(default_factory=dict)
     """Parameters of our own choosing. The user's `params` win, and one that the model refuses is dropped."""
+    tools: Sequence[dict[str, Any]] = ()
+    """Each has a `name`, `parameters` and perhaps a `description`."""
+    needs_schema: bool = False
+    """The schema is the user's, so a model that refuses it gives an error."""
 
 
 class Provider(ABC):
@@ -109,6 +120,8 @@ class Provider(ABC):
         request = [self.identity, ask.messages, ask.repeat]
         if ask.schema or ask.defaults:
             request += [ask.schema, ask.defaults]
+        if ask.tools:
+            request.append({"tools": ask.tools})
         return hashlib.blake2b(jsonio.dumps(request).encode(), digest_size=16).hexdigest()
 
     def priced(self, output: Output) -> Output:
@@ -122,7 +135,19 @@ class Provider(ABC):
 
     def warnings(self) -> Iterable[str]:
         """What the user should know before a run."""
-        return ()
+        if self.floats():
+            yield (
+                f"{self.label} is a floating alias: the model behind it can change between runs, and the scores with "
+                "it. Name a fixed version."
+            )
+
+    def floats(self) -> bool:
+        """Whether the name itself says that it stands for no one model."""
+        return _LATEST.search(self.label) is not None
+
+    def sets_format(self) -> bool:
+        """Whether the user's `params` choose the reply's format, so that an Ask's schema is not sent."""
+        return False
 
     def secrets(self) -> list[str]:
         return []

@@ -15,12 +15,15 @@ class Price(Options):
     output: NonNegativeFloat
     cached_input: NonNegativeFloat | None = None
     """For prompt tokens read from the provider's cache; by default the same as `input`."""
+    cache_write: NonNegativeFloat | None = None
+    """For prompt tokens written to the provider's cache; by default the same as `input`."""
 
     def of(self, usage: Usage) -> float:
         cached = self.input if self.cached_input is None else self.cached_input
-        return (
-            usage.input_tokens * self.input + usage.cached_tokens * cached + usage.output_tokens * self.output
-        ) / 1e6
+        total = usage.input_tokens * self.input + usage.cached_tokens * cached + usage.output_tokens * self.output
+        if self.cache_write is not None:
+            total += min(usage.cache_write_tokens, usage.input_tokens) * (self.cache_write - self.input)
+        return total / 1e6
 
 
 def cost_function(provider: str, model: str, endpoint: str, price: Price | None) -> Callable[[Usage], float] | None:
@@ -40,12 +43,22 @@ def cost_function(provider: str, model: str, endpoint: str, price: Price | None)
             continue
 
         def cost(usage: Usage, calculate: Callable[..., genai_prices.types.PriceCalculation] = calculate) -> float:
-            counts = genai_prices.Usage(
-                input_tokens=usage.input_tokens + usage.cached_tokens,
-                cache_read_tokens=usage.cached_tokens,
-                output_tokens=usage.output_tokens,
-            )
-            return float(calculate(counts).total_price)
+            return float(calculate(genai_prices.Usage(**_counts(usage))).total_price)
 
         return cost
     return None
+
+
+def _counts(usage: Usage) -> dict[str, int]:
+    """In genai-prices' terms. It raises if a part is larger than its whole, as a server's counts may be."""
+    counts = {
+        "input_tokens": usage.input_tokens + usage.cached_tokens,
+        "cache_read_tokens": usage.cached_tokens,
+        "output_tokens": usage.output_tokens,
+    }
+    if usage.cache_write_tokens:
+        written = counts["cache_write_tokens"] = min(usage.cache_write_tokens, usage.input_tokens)
+        counts["cache_write_1h_tokens"] = min(usage.cache_write_1h_tokens, written)
+    if usage.reasoning_tokens:
+        counts["output_reasoning_tokens"] = min(usage.reasoning_tokens, usage.output_tokens)
+    return counts
