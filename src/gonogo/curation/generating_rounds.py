@@ -162,7 +162,7 @@ def _in_turn(numbers: Mapping[str, int]) -> list[str]:
 
 def _sketch(case: Case) -> Sketch:
     """Two references to one fact seldom have the same words, so the quotations stand in for them."""
-    quotes = [each for each in case.relevant_passages if isinstance(each, str)]
+    quotes = " ".join(sorted(each for each in case.relevant_passages if isinstance(each, str)))
     return Sketch.of(Case(id=case.id, input=case.input, turns=case.turns, reference=quotes or None))
 
 
