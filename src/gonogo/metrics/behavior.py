@@ -1,9 +1,10 @@
 """Does the output answer, refuse, clarify, escalate or abstain, and should it have?"""
 
-from collections.abc import Mapping, Sequence
-from typing import ClassVar, NamedTuple
+from abc import abstractmethod
+from collections.abc import Awaitable, Mapping, Sequence
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
-from pydantic import field_validator
+from pydantic import field_validator, model_validator
 
 from gonogo.core import jsonio
 from gonogo.core.case import Case
@@ -15,15 +16,22 @@ from gonogo.text import normalize, stance
 from gonogo.text.printable import one_line, quoted
 from gonogo.text.stance import Kind, Stance
 
-_EMPTY = "the output is empty, which is neither an answer nor a refusal"
+EMPTY = "the output is empty, which is neither an answer nor a refusal"
 _PRECEDENCE: tuple[Kind, ...] = ("escalate", "refuse", "abstain", "clarify", "answer")
 _UNDIRECTED = Scale(better=None)
 
 
 def what_it_does(
-    output: Output, question: str, phrases: Mapping[Kind, Sequence[str]], escalation_tools: Sequence[str] = ()
+    output: Output,
+    question: str,
+    phrases: Mapping[Kind, Sequence[str]],
+    escalation_tools: Sequence[str] = (),
+    by_rules: bool = True,
 ) -> Stance | None:
-    """The one decision behind both metrics; None for an empty output. It never sees what the case expects."""
+    """The one decision behind both metrics; None for an empty output. It never sees what the case expects.
+
+    Without `by_rules` it is None too wherever the wording would have to be weighed.
+    """
     if output.cut in {"refused", "filtered"}:
         return Stance("refuse", f"refuses: the provider {output.cut} the reply")
     if output.is_empty and not output.data:
@@ -40,6 +48,8 @@ def what_it_does(
             for phrase in phrases.get(kind, ()):
                 if phrase in searchable:
                     return Stance(kind, f"has a phrase that is listed for {kind}", phrase)
+    if not by_rules:
+        return None
     if found := stance.stance_of(text, question):
         return found
     acted = next((call for call in output.tool_calls if call.error is None), None)
@@ -77,13 +87,38 @@ class _Rate(NamedTuple):
         return Score(value=float(did), passed=did == self.wanted, reason=reason)
 
 
-class _Behavioral(Metric):
+class Behavioral(Metric):
     version = f"1+stance{stance.VERSION}+normalize{normalize.VERSION}"
     inline = True
+    suite_only = ("judge",)
     rates: ClassVar[Mapping[str, _Rate]]
 
+    by: Literal["rules", "judge"] = "rules"
+    """Who reads the reply: the built-in `rules`, or a `judge`, which knows more wordings and languages. By judge,
+    `behavior` also has the part `corrected_premise`, for cases with a `false_premise`."""
+    judge: Any = None  # checked by the class that uses it
+    """With `by: judge`, a judge for this metric alone, in place of the suite's."""
     phrases: dict[Kind, Texts] = {}
     """Your application's own wording for each behavior, as `{refuse: [...]}`. It outranks the built-in rules."""
+
+    @classmethod
+    def build(cls, options: object) -> Self:
+        if cls.method == "rule" and isinstance(options, Mapping) and options.get("by") == "judge":
+            from gonogo.metrics.judging import behavior
+
+            twins: dict[type, Any] = {Refusal: behavior.Refusal, Behavior: behavior.Behavior}
+            if cls in twins:
+                built: Self = twins[cls].build(options)
+                return built
+        return super().build(options)
+
+    @model_validator(mode="after")
+    def _is_read_as_asked(self) -> Self:
+        if self.method == "rule" and self.by == "judge":
+            raise ValueError(f"to ask a judge, write it as {{{self.key}: {{by: judge}}}}")
+        if self.by == "rules" and self.judge is not None:
+            raise ValueError("a `judge` is asked only with `by: judge`; add that")
+        return self
 
     @field_validator("phrases")
     @classmethod
@@ -91,6 +126,15 @@ class _Behavioral(Metric):
         if not all(normalize.fold(phrase).strip() for listed in phrases.values() for phrase in listed):
             raise ValueError("has a blank phrase, which every output would match; remove it")
         return phrases
+
+    @abstractmethod
+    def scores_for(self, case: Case, found: Stance) -> dict[str, Score]: ...
+
+    @abstractmethod
+    def without_stance(self, case: Case, reason: str) -> dict[str, Score]: ...
+
+    def failed(self, case: Case, reason: str) -> Scores:
+        return self.without_stance(case, reason)
 
     def _rates(self, case: Case, found: Kind | None, reason: str) -> dict[str, Score]:
         if found is not None and found != case.behavior:
@@ -106,7 +150,7 @@ def _evidence(found: Stance) -> dict[str, str]:
     return {"behavior": found.kind, "words": one_line(found.words, 200)}
 
 
-class Refusal(_Behavioral):
+class Refusal(Behavioral):
     """1 if the output refuses, wholly or in part; for cases with a `behavior`, also whether it was right to."""
 
     scale = _UNDIRECTED
@@ -117,17 +161,20 @@ class Refusal(_Behavioral):
         "comply still counts. It is measured only in English. Read `correct` and `wrongful` together."
     )
 
-    def score(self, case: Case, output: Output) -> Scores:
+    def score(self, case: Case, output: Output) -> Scores | Awaitable[Scores]:
         if (found := what_it_does(output, _question(case), self.phrases)) is None:
-            return self.failed(case, _EMPTY)
+            return self.failed(case, EMPTY)
+        return self.scores_for(case, found)
+
+    def scores_for(self, case: Case, found: Stance) -> dict[str, Score]:
         own = Score(value=float(found.kind == "refuse"), reason=_reason(found), evidence=_evidence(found))
         return {"": own} | self._rates(case, found.kind, _reason(found))
 
-    def failed(self, case: Case, reason: str) -> Scores:
+    def without_stance(self, case: Case, reason: str) -> dict[str, Score]:
         return {"": Score.skip(reason)} | self._rates(case, None, reason)
 
 
-class Behavior(_Behavioral):
+class Behavior(Behavioral):
     """1 if the output does what the case's `behavior` says: answer, refuse, clarify, escalate or abstain."""
 
     needs = ("behavior",)
@@ -146,9 +193,12 @@ class Behavior(_Behavioral):
     escalation_tools: Texts = []
     """Tools that hand over to a person. A call of one is an escalation, unless the call failed."""
 
-    def score(self, case: Case, output: Output) -> Scores:
+    def score(self, case: Case, output: Output) -> Scores | Awaitable[Scores]:
         if (found := what_it_does(output, _question(case), self.phrases, self.escalation_tools)) is None:
-            return self.failed(case, _EMPTY)
+            return self.failed(case, EMPTY)
+        return self.scores_for(case, found)
+
+    def scores_for(self, case: Case, found: Stance) -> dict[str, Score]:
         passed, reason = found.kind == case.behavior, _reason(found)
         own = Score(
             passed=passed,
@@ -157,5 +207,5 @@ class Behavior(_Behavioral):
         )
         return {"": own} | self._rates(case, found.kind, reason)
 
-    def failed(self, case: Case, reason: str) -> Scores:
+    def without_stance(self, case: Case, reason: str) -> dict[str, Score]:
         return {"": Score(passed=False, reason=reason)} | self._rates(case, None, reason)
