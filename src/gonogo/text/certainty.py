@@ -20,8 +20,8 @@ _HEDGE = re.compile(
 )
 # Anything by which a claim may keep a doubt in other words.
 _SOFTENER = re.compile(
-    r"\b(?:can|could|would|should|if|whether|some(?:times)?|often|possib|potential|probab|likel|suggest|indicat|appear"
-    r"|seem|believ|think|thought|expect|anticipat|estimat|predict|project|forecast|plan|hope|aim|suspect|alleg|accus"
+    r"\b(?:(?:can|could|would|should|if|whether|some(?:times)?|often|plan(?:s|ned|ning) to|aims?)\b|possib|potential|probab|likel|suggest|indicat|appear"
+    r"|seem|believ|think|thought|expect|anticipat|estimat|predict|project|forecast|hope|suspect|alleg|accus"
     r"|claim|report|rumou?r|according|link|associat|correlat|risk|chance|option|allow|permit|able|consider|uncertain"
     r"|unclear|concern|fear|warn|set to|due to|propos)",
     re.IGNORECASE,
@@ -33,6 +33,7 @@ _CERTAIN = re.compile(
 )
 # Leave or ability, and not doubt: "you may return it", "so that they could help".
 _NO_DOUBT = re.compile(r"\b(?:(?:you|customers?|users?|members?) may|so (?:that )?\w+ (?:could|might))$", re.IGNORECASE)
+_PASSIVE = re.compile(r" (?:not |only |also )?be \w+(?:ed|en|de|id|nt)\b")  # "may be returned" mostly gives leave too
 _CLAUSE_END = re.compile(r"[;:!?()]|[.,](?!\d)|\b(?:but|although|while|whereas|because|if|when|unless)\b")
 
 
@@ -76,6 +77,8 @@ def overstatement(claim: str, source: str) -> Overstatement | None:
         ]
         if stronger and len(shared) >= _SHARED * min(len(qualified), len(said)):
             return Overstatement(hedge[0], stronger[0])
+        if hedge[0].lower() == "may" and _PASSIVE.match(clause, hedge.end()):
+            continue
         # With no word of certainty to go by, the claim must be little else than the hedged clause.
         if len(said & content_words(clause).keys()) >= _SAME * len(said) and len(shared) >= _SHARED * len(qualified):
             return Overstatement(hedge[0], "")

@@ -1,5 +1,6 @@
 """The things that an answer asserts, one at a time, found without a model."""
 
+import functools
 import re
 from collections.abc import Iterator
 
@@ -12,8 +13,12 @@ from gonogo.text.statements import LONGEST, statements
 _SHORT_ITEM = 5
 """In words. A list item as short as this means little without the line that leads into the list."""
 
-_FENCED = re.compile(r"^[ \t]{0,8}(```|~~~)(?!json\b)[^`\n]*\n.*?(?:^[ \t]{0,8}\1|\Z)", re.MULTILINE | re.DOTALL)
-_HEADING = re.compile(r"^ {0,3}(?:#{1,6} [^\n]*|```[^\n]*|\*\*[^*\n]{1,80}\*\*:?[ \t]*(?=\n+[^\n]))$", re.MULTILINE)
+_FENCED = re.compile(r"^[ \t]{0,8}(```|~~~)([^`\n]*)\n(.*?)(?:^[ \t]{0,8}\1|\Z)", re.MULTILINE | re.DOTALL)
+_NOT_CODE = ("json", "text", "markdown", "md", "csv")
+# A bold line with a figure or a full stop is an answer.
+_HEADING = re.compile(
+    r"^ {0,3}(?:#{1,6} [^\n]*|\*\*(?:\d\d?\. )?[^*\n\d.]{1,80}\*\*:?[ \t]*(?=\n+[^\n]))$", re.MULTILINE
+)
 _ITEM = re.compile(r"[ \t]{0,12}(?:[-*+•]|\d{1,3}[.)]) ")
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
 _MARKUP = re.compile(r"\*\*|__|`|(?<![\w*])\*(?=\w)|(?<=[\w.])\*(?![\w*])|^[-*+•>:](?: |$)")
@@ -42,12 +47,17 @@ _FRAMING = re.compile(
 )
 _ANNOUNCES = re.compile(
     r"(?:here(?: is| are|'s)|below (?:is|are)) (?:\S+ ){0,4}?(?:summary|answers?|overview|steps|breakdown|list)\b[^:]*$"
-    r"|(?:sources?|references?|citations?|word count) ?:|(?:passage|source|document) \d\d?(?: \([^()]*\))?:?$",
+    r"|(?:sources?|references?|citations?|word count|confidence) ?:|(?:passage|source|document) \d\d?(?: \([^()]*\))?:?$",
+    re.IGNORECASE,
+)
+_INCOMPLETE = re.compile(
+    r"\b(?:steps?|ways?|tips|several|some|these|below|summary|answer|question|passages?|how to)\b"
+    r"|\b(?:includ\w+|is|are|was|were|as|by|of|to|for|with|on|in|that|can|should|need|has|have):$",
     re.IGNORECASE,
 )
 _TURN = re.compile(r"[,;] (?=(?:but|however|although|though)\b)|; ")
 _PAUSE = re.compile(r"[,:!]+ | [—–-] |—| (?:that|but|and|because) ")
-_BUT = re.compile(r",? but ")
+_BUT = re.compile(r",? but |, so (?=.{0,80}(?:\d|\b(?:must|probably|likely|assume)\b))")
 _ABOUT_ITSELF = re.compile(r"\b(?:i|as an ai)\b|^unable", re.IGNORECASE)
 _SOUNDS_POLITE = re.compile(
     r"(?:it|this|that) (?:seems|must be)|if you (?!.*\b(?:i|me|us|questions?|feel free|hesitate)\b)", re.IGNORECASE
@@ -69,10 +79,10 @@ def split_claims(text: str, question: str = "") -> list[str]:
     """
     if text.lstrip().startswith("<think>"):
         text = text.partition("</think>")[2]
-    text = _HEADING.sub("", _FENCED.sub("", text))
+    text = _HEADING.sub("", _FENCED.sub(lambda block: block[3] if block[2].strip() in _NOT_CODE else "", text))
     parts = statements(text)
     if any(part.is_field for part in parts):
-        found = [claim for part in parts for claim in ([str(part)] if part.is_field else _in_prose(part.text))]
+        found = list(_in_prose("\n\n".join(map(str, parts))))
     else:
         found = list(_in_prose(text))
     stated = [claim for claim in found if not _YES_OR_NO.fullmatch(claim)]
@@ -103,6 +113,7 @@ def _in_prose(text: str) -> Iterator[str]:
     cleaned = without_citations(without_numbering(text))  # positions hold
     lead = ""
     found = spans(cleaned)
+    asserted = functools.cache(lambda sentence: list(_asserted(sentence)))  # a model stuck in a loop repeats itself
     for number, (start, end) in enumerate(found):
         sentence = _unframed(cleaned[start:end])
         indent = text[max(0, start - 20) : start].rpartition("\n")[2]
@@ -111,13 +122,13 @@ def _in_prose(text: str) -> Iterator[str]:
             lead = ""
         elif sentence.endswith(":") and number + 1 < len(found):
             lead = "" if re.search(r"(?i)\b(?:here|follow\w*)\b", sentence) else sentence[-LONGEST // 2 :]
-            if lead and re.search(r"\d", sentence):
+            if lead and len(lead.split()) > _SHORT_ITEM and not _INCOMPLETE.search(lead):
                 yield from _asserted(sentence.rstrip(":"))
         elif listed and lead and 0 < len(sentence.split()) <= _SHORT_ITEM:
             yield f"{lead} {sentence}"
         else:
             lead = lead if listed else ""
-            yield from _asserted(sentence)
+            yield from asserted(sentence)
 
 
 def _unframed(sentence: str) -> str:

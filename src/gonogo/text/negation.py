@@ -7,11 +7,12 @@ from gonogo.text.content_words import is_content, root
 from gonogo.text.normalize import fold
 from gonogo.text.support import words
 
-_DENIALS = frozenset("not no never cannot none neither nor nobody nothing without non unable".split())
+_DENYING_WORDS = "not no never cannot none neither nor nobody nothing without non unable"
+_DENIALS = frozenset(_DENYING_WORDS.split())
 # These deny as well, in too many ways to tell what: "not allowed" is "banned", and "did not win" is "failed to win".
 _DENIES_VAGUELY = re.compile(
     r"\b(?:fail|refus|den[iy]|declin|lack|avoid|prevent|prohibit|forbid|exclud|except|unless|until|only|instead|rather"
-    r"|hardly|rarely|seldom|stop|ceas|bann|false|yet\b|free\b)|\b(?:un(?!der|i[tvfoq])|dis(?:all|ab|app)|in(?:el|val))\w{3}"
+    r"|hardly|rarely|seldom|stop|ceas|bann|false|yet\b|free\b|if\b)|\b(?:un(?!der|i[tvfoq])|dis(?:all|ab|app)|in(?:el|val))\w{3}"
 )
 _NO_DENIAL = re.compile(
     r"\bnot (?:only|just|to mention)\b|\bor not\b|\bno(?:\. ?\d|,| doubt| matter| (?:more|less|later) than)"

@@ -23,6 +23,7 @@ _WORD_GAP = re.compile(r"_+|(?<=[a-z]{2})(?=[A-Z][a-z])")
 _LINE = re.compile(r"[^\n]+")
 _RULE = re.compile(r"[\s|:+=-]*")
 _HOURS = re.compile(r"([01]?\d|2[0-3]):([0-5]?\d) ?[-–] ?([01]?\d|2[0-3]):([0-5]?\d)")
+_AMOUNT = re.compile(r"(?!(?:19|20)\d\d$)[$€£]?[\d.,]+%?")
 _SPEAKER = re.compile(r"[A-Z][\w.'-]{0,20}(?: [\w.'-]{1,20}){0,3} ?: ")
 
 
@@ -84,7 +85,7 @@ def _records(text: str) -> Iterator[tuple[int, int, list[Statement]]]:
 
 
 def _parse(text: str, start: int) -> tuple[_Node | None, int]:
-    """The record, and where reading stopped. One that the text's end cuts off is kept."""
+    """The record, and where reading stopped. Of one that is cut off or broken, the start is kept."""
     top = _Node(start, start, "")
     open_nodes, key, key_start, at = [top], "", None, start
     while (token := _TOKEN.match(text, at)) and len(open_nodes) <= _DEEPEST:
@@ -103,7 +104,10 @@ def _parse(text: str, start: int) -> tuple[_Node | None, int]:
                 open_nodes.append(node)
             else:
                 node.text = _value(written)
-    return (top.children[0], len(text)) if at == len(text) else (None, at)
+    has_fields = any(child.key for node in open_nodes for child in node.children) or any(
+        each.key for node in open_nodes for child in node.children for each in child.children
+    )
+    return (top.children[0], at if key_start is None else key_start) if has_fields else (None, at)
 
 
 def _value(written: str) -> str:
@@ -170,9 +174,16 @@ def _table(lines: list[re.Match[str]], first: int) -> list[tuple[re.Match[str], 
     for mark in "|\t,;":
         header = _cells(lines[first][0], mark)
         # Prose has commas too, but a space after each, and a full stop.
-        if len(header) < 2 or any(len(cell) > 40 for cell in header) or not any(map(str.isalpha, "".join(header))):
+        if (
+            sum(map(bool, header)) < 2
+            or any(len(cell) > 40 for cell in header)
+            or not any(map(str.isalpha, "".join(header)))
+        ):
             continue
         if mark in ",;" and (f"{mark} " in lines[first][0] or lines[first][0].rstrip().endswith(".")):
+            continue
+        ruled = first + 1 < len(lines) and _RULE.fullmatch(lines[first + 1][0])
+        if not ruled and any(_AMOUNT.fullmatch(cell) for cell in header):  # a row, or the 200 of "1,200"
             continue
         rows = [(lines[first], header)]
         for at in range(first + 1, len(lines)):

@@ -15,6 +15,8 @@ MAX_CLAIMS = 300
 MAX_CLAIM_CHARACTERS = 60_000
 """Of all the claims together."""
 
+_OVERRULES = 0.8
+"""How sure the second look, at the closest evidence alone, must be to set the first aside."""
 _DOUBTFUL = (0.25, 0.75)
 
 Label = Literal["supported", "contradicted", "unsupported"]
@@ -83,7 +85,8 @@ async def judge_claims(claims: Sequence[str], passages: Sequence[str], question:
         if asked:
             rows = await model.judge([(readings[at].premises[look], readings[at].hypothesis) for at in asked])
             for at, row in zip(asked, rows, strict=True):
-                views[at] = max(views[at], (float(row[ENTAIL]), float(row[CONTRADICT])))
+                if not look or row[ENTAIL] >= _OVERRULES:
+                    views[at] = (float(row[ENTAIL]), float(row[CONTRADICT]))
     in_order = iter(views)
     return [[Judged(reading, *next(in_order)) for reading in pieces] for pieces in read]
 

@@ -5,18 +5,26 @@ import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 from gonogo.local.faithfulness.checking import DEFAULT_MODEL, refuse_too_many
 from gonogo.local.nli import CONTRADICT, Nli, nli
-from gonogo.text.content_words import content_words, root
+from gonogo.text.content_words import content_words
+from gonogo.text.markup import blank
 from gonogo.text.numbers import find_numbers
-from gonogo.text.support import words
 
 MAX_PAIRS = 12
 
 _SURE = 0.95
+_ALIKE = 0.6
+_ALIKE_BUT_FOR_WORDS = 0.5
 _DENIES = re.compile(r"\b(?:not|no|never|cannot|non)\b|n['’]t\b", re.IGNORECASE)
-_CONDITION = re.compile(r"\b(?:if|unless|when|otherwise|alternatively|another|other|some|or|then)\b", re.IGNORECASE)
+_STEP = re.compile(
+    r"\(|(?:\w+ly )?(?:let\b|(?!(?:in|on|at|all|for)\b)\w+(?<![^s]s) (?:the|an?|this|it|your|for)\b)", re.IGNORECASE
+)
+_CONDITION = re.compile(
+    r"\b(?:if|unless|when|after|before|otherwise|alternatively|another|other|some|also|again)\b", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -32,8 +40,13 @@ class Contradiction:
 class _Claim:
     roots: tuple[str, ...]
     """Of its content words other than numbers."""
-    numbers: frozenset[object]
+    names: frozenset[str]
+    numbers: frozenset[Fraction]
     denies: bool
+    conditions: frozenset[str]
+    lead: str
+    """What comes before a colon, which the items of one list share."""
+    is_step: bool
 
 
 async def self_contradictions(claims: Sequence[str], model: str = DEFAULT_MODEL) -> list[Contradiction]:
@@ -67,15 +80,37 @@ def _candidates(claims: Sequence[str], model: Nli) -> list[tuple[int, int]]:
 
 def _read(claim: str) -> _Claim:
     numbers = [each for each in find_numbers(claim) if not each.weak]
-    spelled = {root(word) for each in numbers for word in words(claim[each.start : each.end])}
-    roots = tuple(each for each in content_words(_DENIES.sub(" ", claim)) if each not in spelled)
-    return _Claim(roots, frozenset(each.value for each in numbers), bool(_DENIES.search(claim)))
+    rest = blank(claim, ((each.start, each.end) for each in numbers))
+    return _Claim(
+        roots=tuple(content_words(_DENIES.sub(" ", rest))),
+        names=frozenset(content_words(" ".join(word for word in rest.split()[1:] if word[0].isupper()))),
+        numbers=frozenset(each.value for each in numbers),
+        denies=bool(_DENIES.search(claim)),
+        conditions=frozenset(_CONDITION.findall(claim.lower())),
+        lead=claim.rpartition(": ")[0],
+        is_step=bool(_STEP.match(claim)),
+    )
 
 
 def _likeness(first: _Claim, second: _Claim) -> float:
-    ours, theirs = set(first.roots), set(second.roots)
-    return (
-        len(ours & theirs) / max(1, min(len(ours), len(theirs)))
-        if len(ours & theirs) > 1 and len(ours & theirs) / max(1, min(len(ours), len(theirs))) >= 0.5
-        else 0
-    )
+    """0 unless they may be one statement with one change.
+
+    The model takes any two sentences to be about the same thing. So it would find fault with "Standard takes 5 days"
+    beside "Express takes 2 days", and with a rule beside its exception.
+    """
+    shared = set(first.roots) & set(second.roots)
+    ours, theirs = set(first.roots) - shared, set(second.roots) - shared
+    if not shared or first.conditions != second.conditions or (ours & first.names and theirs & second.names):
+        return 0
+    if first.roots[0] in ours and second.roots[0] in theirs:  # two subjects
+        return 0
+    if first.denies == second.denies and (
+        first.is_step or second.is_step or (first.lead and first.lead == second.lead)
+    ):
+        return 0  # "Bake for 30 minutes" may well follow "Bake for 10 minutes"
+    other_numbers = bool(first.numbers - second.numbers and second.numbers - first.numbers)
+    swapped = bool(ours and theirs)
+    if (first.denies != second.denies) + other_numbers + swapped != 1:
+        return 0
+    likeness = len(shared) / (len(shared) + max(len(ours), len(theirs)))
+    return likeness if likeness >= (_ALIKE_BUT_FOR_WORDS if swapped else _ALIKE) else 0

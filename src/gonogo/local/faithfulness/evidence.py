@@ -15,7 +15,8 @@ _PLACES = 200
 """A word that is in more statements than this says little about where to look, so no more are tried."""
 _MOST_PICKED = 6
 
-_POINTS_BACK = frozenset("he she it they his her its their this that these those but however yes no".split())
+_POINTING_WORDS = "he she it they his her its their this that these those but however yes no"
+_POINTS_BACK = frozenset(_POINTING_WORDS.split())
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Context:
                 votes[number] += round(100 * weight)
         pairs = set(itertools.pairwise(roots))
         candidates = [number for number, _ in votes.most_common(_CANDIDATES)] or list(range(len(self.roots))[:2])
+        candidates = self._without_other_records(candidates, set(roots))
 
         def gain(number: int) -> float:
             held = self.roots[number]
@@ -68,8 +70,8 @@ class Context:
                 room -= self._size(number - 1)
             candidates = [each for each in candidates if each not in picked and self._size(each) <= room]
         best = picked[0] if votes else None
-        for number in [each + step for each in picked for step in (1, -1)]:
-            if 0 <= number < len(self.roots) and number not in picked and self._size(number) <= room:
+        for beside, number in [(each, each + step) for each in picked for step in (1, -1)]:
+            if self._goes_with(number, beside) and number not in picked and self._size(number) <= room:
                 picked.append(number)
                 room -= self._size(number)
         return Evidence(best, sorted(picked))
@@ -91,6 +93,28 @@ class Context:
             pieces.append(text + "." if text[-1:].isalnum() else text)
             about = each.about
         return " ".join(pieces)
+
+    def _without_other_records(self, candidates: list[int], said: set[str]) -> list[int]:
+        """The model mixes up the rows of a table, so a claim that names one row is not shown the others."""
+        keys: defaultdict[str, set[str]] = defaultdict(set)
+        for each in map(self.statements.__getitem__, candidates):
+            if each.is_field:
+                keys[each.about].add(each.key)
+        names = {about: set(content_words(about)) for about in keys}
+        others = {
+            other
+            for named, other in itertools.permutations(keys, 2)
+            if keys[named] & keys[other]
+            and (names[named] - names[other]) & said
+            and (own := names[other] - names[named])
+            and not own & said
+        }
+        return [number for number in candidates if self.statements[number].about not in others] or candidates
+
+    def _goes_with(self, number: int, beside: int) -> bool:
+        if not 0 <= number < len(self.statements):
+            return False
+        return not self.statements[number].is_field or self.statements[number].about == self.statements[beside].about
 
     def _size(self, number: int) -> int:
         return len(self.statements[number].text)

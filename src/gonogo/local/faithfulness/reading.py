@@ -106,7 +106,7 @@ class Reader:
             hypothesis=hypothesis,
             premises=(shown := tuple(dict.fromkeys(premises))),
             evidence=span,
-            verbatim=bool(best) and not asked and not best.endswith("?") and words(claim) == words(best),
+            verbatim=(len(said) > 1 or not asked) and _is_copy(claim, best),
             words=len(said),
             new_words=[word for each, word in said.items() if self._is_new(each)],
             new_figures=[each for kind in _FIGURES for each in new[kind]],
@@ -135,6 +135,10 @@ class Reader:
             cut = max(1, len(text) // 4)
             text = max(text[:-cut], text[cut:], key=lambda part: len(content_words(part).keys() & roots))
         return text
+
+
+def _is_copy(claim: str, statement: str) -> bool:
+    return not statement.endswith("?") and words(claim) == words(statement) != []
 
 
 def _halves(text: str) -> tuple[str, str]:
