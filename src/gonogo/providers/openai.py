@@ -32,7 +32,7 @@ class ChatStream(Assembly):
 
     def add(self, event: Any) -> bool:
         self._reply.update({key: event[key] for key in ("model", "usage") if event.get(key)})
-        choice = next((each for each in event.get("choices") or () if not each.get("index")), {})
+        choice: Any = next((each for each in event.get("choices") or () if not each.get("index")), {})
         if choice.get("error"):
             raise ErrorInReply(choice["error"])
         if choice.get("finish_reason") and not (_ending(self._finish) in _CUT or _ending(self._finish) in _BROKEN):

@@ -176,8 +176,9 @@ def _check_schema(schema: object, *path: str | int) -> None:
 
     if not (isinstance(schema, dict) and schema):
         raise InputError("is not a JSON Schema", "Write it as {type: object, properties: ...}.", path=path)
+    draft: Any = jsonschema.Draft202012Validator
     try:
-        jsonschema.Draft202012Validator.check_schema(schema, format_checker=None)
+        draft.check_schema(schema, format_checker=None)  # the model's patterns need not be Python's
     except jsonschema.SchemaError as error:
         raise InputError(f"is not a valid JSON Schema ({error.json_path}: {error.message:.200})", path=path) from None
 
