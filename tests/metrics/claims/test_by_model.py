@@ -56,6 +56,8 @@ def test_a_negation_or_another_figure_fails(local, metric, one, other):
         (MAY_I, "Yes, no problem.", "No", False),
         ("", "Orders above $50 ship at no cost.", "Shipping is free for orders over $50.", True),
         ("", "Refunds take 30 days.", "Refunds take 30 days and cost $5.", False),
+        ("", "You can get a refund.", "You can get a refund if you have the receipt.", False),
+        ("", "You can return unused items.", "You can return unused items. Shipping is free.", False),
         ("", "Alice paid Bob.", "Bob paid Alice.", False),
         ("", "17", "7", False),
     ],

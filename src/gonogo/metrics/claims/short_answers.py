@@ -30,6 +30,8 @@ _WINDOWS_READ = 3
 _LONGEST_QUESTION = 300
 _LIKELY, _CLEAR = 0.5, 0.9
 
+_FURTHER_PART = frozenset(["and", "but", "if", "unless", "when", "once", "only", "except", "provided", "until"])
+"""An answer without one of these has left out a condition or a second fact."""
 _YES_OR_NO = re.compile(r"\W*(yes|no)(?:[^\w\s-]|\s*$|\s+-)")
 _DOUBT = re.compile(r"\b(?:not|no|never|neither|nor|cannot|without|instead|rather|unlike|whether|false|wrong)\b|n't|\?")
 
@@ -130,6 +132,8 @@ class Answer:
 
     def _has_the_gist(self, fact: str) -> bool:
         """Whether the answer has most of what the fact adds to the question: "30 days" for "It takes 30 days"."""
+        if len(sentences(fact)) > 1 or _FURTHER_PART.intersection(words(fact)).difference(self._words):
+            return False
         new = content_words(fact).keys() - content_words(self._question).keys()
         return len(self._text) <= WINDOW and 2 * len(new & content_words(self._text).keys()) > len(new)
 
