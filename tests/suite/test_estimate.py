@@ -7,6 +7,10 @@ from pathlib import Path
 import pytest
 
 import gonogo
+from gonogo.judges import session
+from gonogo.metrics.patient import Patient
+from gonogo.providers.embeddings import Embeddings
+from gonogo.providers.model import ModelOptions
 from tests.support.building import echo_cases, recorded, write, write_jsonl
 from tests.support.chat_server import completion
 from tests.support.judges import filled
@@ -112,6 +116,34 @@ def test_a_metric_that_cannot_be_followed_says_so(no_network):
     judge = {"model": "openai/m", "max_input_tokens": 5}
     estimate = gonogo.Suite(echo_cases(2), str, [POLITE], judge=judge).estimate()
     assert any("The calls of polite may be undercounted, on 2 attempts" in each for each in estimate.warnings)
+
+
+def test_a_retriever_and_a_local_model_are_left_alone(no_network):
+    called = []
+    checked = {"fact_check": {"retriever": lambda claim: called.append(claim)}}
+    local = [{"similarity": {"model": "no/such"}}, {"faithfulness": {"verifier": "cascade", "model": "no/such"}}]
+    estimate = gonogo.Suite(rag_cases(2), str, [checked, *local], judge="openai/m").estimate()
+    assert (called, estimate.judge.calls, "cascade of faithfulness" in estimate.assumptions[-1]) == ([], 4, True)
+    assert any("does not call the retriever" in each for each in estimate.warnings)
+
+
+class Embedded(Patient, gonogo.Metric):
+    def providers(self):
+        return [Embeddings(ModelOptions(model="openai/m", price=PRICE))]
+
+    async def score(self, case, output):
+        vectors = await self.providers()[0].embed([output.text, "x" * 400], session.current().session.calls)
+        return bool(vectors[0] @ vectors[1])
+
+
+def test_embeddings_are_counted(no_network):
+    estimate = gonogo.Suite(echo_cases(1), str, [Embedded()]).estimate()
+    assert (estimate.judge.calls, estimate.judge.output_tokens, "undercounted" in str(estimate.warnings)) == (
+        1,
+        0,
+        False,
+    )
+    assert estimate.judge.cost == pytest.approx(258 * 2 / 1e6)
 
 
 def test_the_commands(cli, no_network):

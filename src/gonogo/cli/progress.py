@@ -17,6 +17,8 @@ TICK_S = 0.2
 LOG_EVERY_S = 10
 LOG_A_WAIT_EVERY_S = 60
 
+_BATCHES_GO_ON = "Its batches go on, and the same command finds them. For an application's answers too, add --resume"
+
 
 @contextlib.contextmanager
 def showing_progress() -> Iterator[Progress]:
@@ -29,11 +31,7 @@ def showing_progress() -> Iterator[Progress]:
         except KeyboardInterrupt:
             if progress.run_id:
                 kept = f"{progress.done:,} of {progress.total:,} are saved in run {progress.run_id}"
-                how = (
-                    "Its batches go on, and the same command finds them"
-                    if progress.batches is not None
-                    else "Continue it with --resume"
-                )
+                how = "Continue it with --resume" if progress.batches is None else _BATCHES_GO_ON
                 progress.warnings.append(f"Interrupted: {kept}. {how}.")
             raise
         finally:

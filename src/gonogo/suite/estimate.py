@@ -92,7 +92,7 @@ def estimate(suite: "Suite", baseline_name: runs.RunName | None, rescored: Run |
         found = wait_for(rehearsal.rehearse(job, store))
     assumptions = list(_assumptions(found, paid, settings.batch))
     made = Estimate(len(cases), repeats, found.target, found.judge, assumptions, warnings)
-    warnings += _warnings(made, found, settings.max_cost)
+    warnings += _warnings(made, found, settings.max_cost, settings.batch)
     return made
 
 
@@ -166,7 +166,7 @@ def _assumptions(found: Rehearsal, metrics: Sequence[BaseMetric], batch: bool) -
         yield "Batched calls cost half."
 
 
-def _warnings(made: Estimate, found: Rehearsal, limit: float | None) -> Iterator[str]:
+def _warnings(made: Estimate, found: Rehearsal, limit: float | None, batch: bool) -> Iterator[str]:
     for name, (times, why) in found.unforeseen.items():
         yield f"The calls of {name} may be undercounted, on {count(times, 'attempt')} ({why.rstrip('.')})."
     if unpriced := [*made.target.unpriced, *made.judge.unpriced]:
@@ -174,3 +174,5 @@ def _warnings(made: Estimate, found: Rehearsal, limit: float | None) -> Iterator
         yield f"The cost of {listing(dict.fromkeys(unpriced))} is unknown. {fix}"
     if limit is not None and made.cost is not None and made.cost > limit:
         yield f"That is over the cost limit of ${figures.number(limit)}, so the run would stop early."
+    elif limit is not None and batch:
+        yield "The cost limit must cover the most that a batch could cost, which can be many times this estimate."

@@ -4,6 +4,8 @@ import time
 import pytest
 
 import gonogo
+from gonogo.cli.progress import status
+from gonogo.engine.job import Progress
 from tests.support.batch_server import EXPIRED, obliging
 from tests.support.building import echo_cases, recorded, write_jsonl
 from tests.support.judges import Judge
@@ -61,6 +63,13 @@ def test_what_is_not_batched_keeps_to_the_concurrency_and_is_waited_for(api):
     judge = {"panel": [api.model(), function]}
     report = gonogo.Suite(echo_cases(20), slow, metrics, judge=judge, batch=True, concurrency=3).run()
     assert (api.sizes, len(function.calls), most[0], report.metrics["polite"].scored) == ([20], 20, 3, 20)
+
+
+def test_the_user_sees_what_it_waits_for(api):
+    progress, shown = Progress(), []
+    api.ends = lambda batch: shown.append(status(progress, 1)) or len(shown) > 1
+    gonogo.Suite(echo_cases(3), api.model(), ["exact_match"], batch=True).run(progress=progress)
+    assert "waiting for openai/in-house-1: in progress, 0/3 after 0:00:" in shown[-1]
 
 
 def test_waiting_is_no_timeout(api):
