@@ -82,7 +82,7 @@ def summarize(column: Column, rows: Rows, pairing: Pairing | None = None) -> Sum
             delta = Delta.of(pairing.pairs(column, rows))
     scored, errors = int(column.scored[rows].sum()), int(column.errored[rows].sum())
     mean, low, high = (interval.mean, interval.low, interval.high) if interval else (None, None, None)
-    counts = scored, rows.size - scored - errors, errors
+    counts = scored, int(column.skipped[rows].sum()), errors
     return Summary(mean, low, high, *counts, column.scale, column.is_quality, column.headline, delta)
 
 

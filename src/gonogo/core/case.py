@@ -1,6 +1,7 @@
 """One row of a golden dataset."""
 
 import re
+from collections.abc import Collection
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, field_validator, model_validator
@@ -23,6 +24,11 @@ EXPECTED = (
     "behavior",
     "metrics",
 )
+EXPECTED_IN_METADATA = frozenset(
+    {"test", "tests", "test_list", "test_setup_code", "test_imports", "entry_point"}
+    | {"checklist", "false_premise", "key_points", "caveats"}
+)
+"""What only some metrics read, and is therefore no field."""
 
 
 def _scalar_as_text(value: object) -> object:
@@ -135,6 +141,9 @@ class Case(Record):
             return self
         return self.model_copy(update={"output": None, "tool_calls": _NotGiven()})
 
+    def without(self, keys: Collection[str]) -> "Case":
+        return self.model_copy(update={"metadata": {k: v for k, v in self.metadata.items() if k not in keys}})
+
     def has(self, field: str) -> bool:
         if field == "reference":
             return bool(self.references)
@@ -161,7 +170,8 @@ class Case(Record):
     def fingerprint(self) -> str:
         """Changes when the input or the expectations do. The context is apart: a recorded one is output."""
         expected = {name: self.__dict__[name] for name in EXPECTED} | {"reference": self.references}
-        return jsonio.digest([self.input, self.attachment, self.turns, *expected.values()])
+        others = sorted((key, self.metadata[key]) for key in EXPECTED_IN_METADATA.intersection(self.metadata))
+        return jsonio.digest([self.input, self.attachment, self.turns, *expected.values(), *others])
 
     def derived_id(self) -> str:
         """An id made from what the target is given, which survives reordering."""

@@ -86,7 +86,7 @@ class Coverage:
             name = f"the gate {gate.label}" + (f" for {gate.per}={value}" if value else "")
             whole, _, part = (gate.metric or "").partition(".")
             metric = self._suite.metrics.get(whole) if self._suite else None
-            scale = metric.info().scale_of(part) if metric else Scale()
+            scale = metric.scales().get(part, metric.scale) if metric else Scale()
             if not units:
                 yield Finding("small_slice", "warning", f"{name} has no case", "Add cases, or take the gate out.")
             elif math.isfinite(margin := best_case_margin(len(units), scale.bounds)) and margin >= gate.tolerance:

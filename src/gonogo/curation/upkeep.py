@@ -141,7 +141,7 @@ def _expecting(case: Case, reference: Sequence[str], wanted: Sequence[str], bann
 def _checkable(case: Case, suites: list[BaseMetric] | None, failed: set[str], notices: list[str]) -> Case:
     """A must-pass case that no rule checks would make every later run an error."""
     own = [each.example for each in case_metrics([case], ())]
-    rules = [m for m in (*(suites or ()), *own) if m.info().method == "rule" and not m.lacks(case)]
+    rules = [m for m in (*(suites or ()), *own) if m.method == "rule" and not m.lacks(case)]
     has_expectation = any(map(case.has, EXPECTED)) or case.expected_tools is not None
     if not has_expectation and failed.isdisjoint(metric.name for metric in rules):
         fix = "Say what is expected, with --reference, --must-include or --must-not-include."
@@ -149,7 +149,7 @@ def _checkable(case: Case, suites: list[BaseMetric] | None, failed: set[str], no
     if suites is None:
         return case
     read = {field for metric in rules for need in metric.needs for field in need.split("|")}
-    decides = any(m.name in failed or m.threshold is not None or m.info().type in _PASS_OR_FAIL for m in rules)
+    decides = any(m.name in failed or m.threshold is not None or m.key in _PASS_OR_FAIL for m in rules)
     extra = []
     if (case.must_include and "must_include" not in read) or (case.references and not decides):
         extra.append("contains")

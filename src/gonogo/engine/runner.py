@@ -17,7 +17,8 @@ from gonogo.engine.conversation import converse
 from gonogo.engine.job import Attempt, Job, Progress
 from gonogo.judges.session import Session
 from gonogo.metrics import Metric, RelatedMetric
-from gonogo.metrics.patient import providers_of
+from gonogo.metrics.of_case import CaseMetric
+from gonogo.metrics.patient import Patient, providers_of, withheld_by
 from gonogo.metrics.scoring import score_one, score_related
 from gonogo.providers.calls import Calls
 from gonogo.providers.spend import Spend
@@ -50,10 +51,11 @@ class Runner:
         self._run = store.run(job.info.id)
         self._progress = progress
         providers = providers_of(job.metrics)
-        self._judged = bool(providers) or any(info.of_case for info in job.info.metrics.values())
+        self._judged = any(isinstance(each, Patient | CaseMetric) for each in job.metrics)
         self._redact = Redactor(secret for each in (job.target, *providers) if each for secret in each.secrets())
         self._journal = Journal(store, job.info.id, self._redact)
         self._metrics = [metric for metric in job.metrics if isinstance(metric, Metric)]
+        self._withheld = withheld_by(job.metrics)
         self._to_retry: set[tuple[str, int]] = set()
         self._live = job.target is not None and job.target.live
         self._at_once = job.limits.concurrency
@@ -159,7 +161,8 @@ class Runner:
     async def _answer(self, attempt: Attempt) -> tuple[Output, Failure | None]:
         assert self._job.target is not None
         try:
-            return await converse(self._job.target, attempt.case, attempt.repeat, self.calls), None
+            case = attempt.case.without(self._withheld) if self._withheld else attempt.case
+            return await converse(self._job.target, case, attempt.repeat, self.calls), None
         except Crash as crash:
             return Output(), Failure(
                 kind=CRASH, message=jsonio.plain(str(crash)[:2000]), trace=jsonio.plain(crash.trace)

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from contextvars import ContextVar
 from typing import Any, NamedTuple, TypeVar
 
+from gonogo.core import jsonio
 from gonogo.core.errors import CallError
 from gonogo.core.run import Judging
 from gonogo.core.score import Score
@@ -59,6 +60,11 @@ _CURRENT: ContextVar[Current] = ContextVar("session")
 
 def current() -> Current:
     return _CURRENT.get()
+
+
+async def once(key: list[Any], work: Callable[[], Awaitable[Value]]) -> Value:
+    """For work that several metrics of an attempt would each do."""
+    return await current().session.shared(jsonio.digest(key), work)
 
 
 async def each(work: Callable[[Any], Awaitable[Value]], items: Iterable[Any]) -> list[Value]:

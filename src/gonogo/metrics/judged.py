@@ -1,7 +1,7 @@
 """What every metric that may ask a judge has in common."""
 
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 from pydantic import PrivateAttr
 
@@ -17,7 +17,7 @@ HOW_TO_NAME_A_JUDGE = "Name one with `judge: {model: provider/name}` in the suit
 
 class Judged(Patient):
     method = "judge"
-    suite_only = ("judge",)
+    suite_only: ClassVar[tuple[str, ...]] = ("judge",)
 
     judge: NamedJudge | None = None
     """A judge for this metric alone, in place of the suite's."""

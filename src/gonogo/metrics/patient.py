@@ -1,7 +1,7 @@
 """Metrics that wait their turn for a model or a sandbox."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Self
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from gonogo.metrics.base import BaseMetric
 
@@ -18,6 +18,8 @@ class Patient(BaseMetric):
     """
 
     inline = True
+    withheld: ClassVar[tuple[str, ...]] = ()
+    """Keys of a case's metadata that would give the answer away, and that the target is therefore not given."""
 
     def with_judge(self, judge: "JudgeOptions") -> Self:
         """The metric as it is in a suite that has this judge."""
@@ -31,6 +33,14 @@ class Patient(BaseMetric):
         """Before a run that uses it, do whatever is slow or may be impossible here. Raise InputError if it is."""
 
 
-def providers_of(metrics: Iterable[BaseMetric]) -> "list[Provider]":
+def patient_among(metrics: Iterable[BaseMetric]) -> Iterator[Patient]:
     stand_ins = (getattr(metric, "example", metric) for metric in metrics)  # a case's own metric has an example
-    return [provider for each in stand_ins if isinstance(each, Patient) for provider in each.providers()]
+    return (each for each in stand_ins if isinstance(each, Patient))
+
+
+def providers_of(metrics: Iterable[BaseMetric]) -> "list[Provider]":
+    return [provider for metric in patient_among(metrics) for provider in metric.providers()]
+
+
+def withheld_by(metrics: Iterable[BaseMetric]) -> frozenset[str]:
+    return frozenset(key for metric in patient_among(metrics) for key in metric.withheld)

@@ -67,9 +67,7 @@ def calibrate(run: Run, name: str, label: str | None, good: Collection[str], aim
     if (fewest := min(len(set(units[side])) for side in (is_good, ~is_good))) < FOLDS:
         have = f"{count(len(rows), 'row')} have a label and a score, with {fewest} of one kind"
         lost = "".join(f"; {times} {why}" for why, times in left_out.items())
-        fix = (
-            f"It takes {FOLDS} good and {FOLDS} bad rows at the least, of different documents, and 50 of each do well."
-        )
+        fix = f"It takes at least {FOLDS} good and {FOLDS} bad rows, of different documents."
         raise InputError(have + lost, fix)
     if scores.min() == scores.max():
         raise InputError(f"{name} gives every row the same score, so no threshold tells them apart")

@@ -21,9 +21,8 @@ def best_threshold(scores: Floats, good: Flags, aim: Aim) -> float:
     best = np.flatnonzero(quality >= quality.max() - 1e-12)
     low, high = (float(value) for value in values[best[len(best) // 2] :][:2])
     middle = low + (high - low) / 2
-    return next(
-        (short for digits in range(2, 17) if abs((short := round(middle, digits)) - middle) < (high - low) / 4), high
-    )
+    rounded = (round(middle, digits) for digits in range(2, 17))
+    return next((short for short in rounded if abs(short - middle) < (high - low) / 4), high)
 
 
 def cross_validated(scores: Floats, good: Flags, folds: NDArray[np.intp], aim: Aim) -> Flags:

@@ -8,7 +8,7 @@ from gonogo.judges.families import shared_family
 from gonogo.judges.options import JudgeOptions
 from gonogo.metrics import BaseMetric
 from gonogo.metrics.of_case import CaseMetric
-from gonogo.metrics.patient import Patient, providers_of
+from gonogo.metrics.patient import Patient, patient_among, providers_of
 
 
 def with_judge(metrics: Iterable[BaseMetric], judge: JudgeOptions | None) -> list[BaseMetric]:
@@ -16,16 +16,14 @@ def with_judge(metrics: Iterable[BaseMetric], judge: JudgeOptions | None) -> lis
 
 
 def get_ready(metrics: Sequence[BaseMetric], capped: bool) -> None:
-    for metric in metrics:
-        metric = metric.example if isinstance(metric, CaseMetric) else metric
-        if isinstance(metric, Patient):
-            try:
-                for provider in metric.providers():
-                    if capped:
-                        provider.check_priced()
-            except InputError as error:
-                raise error.under("judge") if metric.info().judge else error from None
-            metric.get_ready()
+    for metric in patient_among(metrics):
+        try:
+            for provider in metric.providers():
+                if capped:
+                    provider.check_priced()
+        except InputError as error:
+            raise error.under("judge") if metric.info().judge else error from None
+        metric.get_ready()
 
 
 def warnings_on(metrics: Sequence[BaseMetric], info: RunInfo) -> Iterator[str]:

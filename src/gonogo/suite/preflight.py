@@ -12,6 +12,7 @@ from gonogo.core.case import Case
 from gonogo.core.errors import InputError, Problem, count, listing, nearest, suggest
 from gonogo.engine.conversation import script_of
 from gonogo.metrics import BaseMetric
+from gonogo.metrics.patient import withheld_by
 from gonogo.targets import Request, Target
 from gonogo.targets.recorded import RecordedTarget
 
@@ -62,6 +63,7 @@ class Survey:
         self.warnings: list[str] = []
         self._target = target
         self._metrics = {metric.name: metric for metric in metrics}
+        self._withheld = withheld_by(metrics)
         self._gates = gates
         self._applies: set[str] = set()
         self._covered: Counter[int] = Counter()
@@ -133,7 +135,9 @@ class Survey:
             script = script_of(case)
             if not script:
                 raise InputError("its `turns` hold no message from the user")
-            warning = self._target.check(Request(case, script[0][1]))
+            warning = self._target.check(
+                Request(case.without(self._withheld) if self._withheld else case, script[0][1])
+            )
             if warning and warning not in self.warnings:
                 self.warnings.append(warning)
         # Without gates to size, one case is enough to show that a metric applies.

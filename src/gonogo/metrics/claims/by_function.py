@@ -12,7 +12,7 @@ from gonogo.core import callables, jsonio
 from gonogo.core.errors import CallError, InputError, StopRun, count, describe
 from gonogo.core.imports import import_object
 from gonogo.core.options import Options, validated
-from gonogo.metrics.claims import attempt
+from gonogo.judges import session
 from gonogo.metrics.claims.verifier import Finding, Label, Severity, Source, Verifier
 
 
@@ -70,10 +70,12 @@ async def called(role: str, function: Callable[..., Any], *arguments: Any, **nam
     async def call() -> Any:
         work, threaded = functools.partial(function, *arguments, **named), not inspect.iscoroutinefunction(function)
         try:
-            return jsonio.plain(await attempt.in_time(work, f"the {role}", threaded=threaded))
+            return jsonio.plain(
+                await session.current().session.calls.workers.call(work, f"the {role}", threaded=threaded)
+            )
         except (CallError, StopRun):
             raise
         except Exception as error:
             raise CallError(role, f"the {role} raised {describe(error)}") from None
 
-    return await attempt.once([role, id(function), arguments, named], call)
+    return await session.once([role, id(function), arguments, named], call)

@@ -4,9 +4,10 @@ import asyncio
 from collections.abc import Sequence
 
 from gonogo.core.errors import InputError, StopRun
+from gonogo.judges import session
 from gonogo.local import faithfulness
 from gonogo.local.nli import Nli, nli
-from gonogo.metrics.claims import attempt, short_answers
+from gonogo.metrics.claims import short_answers
 from gonogo.metrics.claims.short_answers import Answer, is_short
 from gonogo.metrics.claims.verifier import Finding, Source, Verifier, best_first, not_too_long
 
@@ -35,7 +36,7 @@ class ByModel(Verifier):
         self, claims: Sequence[str], sources: Sequence[Source], question: str, taken_from: str = ""
     ) -> list[Finding]:
         passages = [source.text for source in sources]
-        found = await attempt.once(
+        found = await session.once(
             ["local", self._name, list(claims), passages, question],
             lambda: faithfulness.check_claims(claims, passages, question, self._name),
         )

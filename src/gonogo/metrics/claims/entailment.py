@@ -69,7 +69,8 @@ class Entailment(Patient, Metric):
     def info(self) -> MetricInfo:
         info = super().info()
         options = {key: value for key, value in info.options.items() if key != "model"}
-        return info.model_copy(update={"options": options, "version": f"{self.version}+{self.the_model.nli.identity}"})
+        model = self.the_model.nli.identity
+        return info.model_copy(update={"options": options, "version": f"{self.version}+{model}", "model": model})
 
     async def score(self, case: Case, output: Output) -> Scores:
         texts = [not_too_long(output.text), *references_of(case)]

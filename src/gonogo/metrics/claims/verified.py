@@ -99,7 +99,8 @@ class Verified(Judged):
         version = (
             self.version if self.asks_judge and not self.has_judge else f"{self.version}+{self.the_verifier.version}"
         )
-        return info.model_copy(update={"options": options, "method": method, "version": version})
+        model = self.the_model.nli.identity if self.choice in ("local", "cascade") else None
+        return info.model_copy(update={"options": options, "method": method, "version": version, "model": model})
 
 
 def model_named(name: str, folder: Path) -> str:

@@ -23,6 +23,7 @@ class Sandboxed(Patient):
     """The options and the sandbox of a metric that runs code. Mix it in before the kind of metric."""
 
     suite_only = ("unsafe", "memory")
+    withheld = ("test", "tests", "canonical_solution", "code")  # not `test_list`, which MBPP's prompt shows
 
     timeout: float = Field(default=10, gt=0, le=600)
     """Seconds of CPU time for one program. One that waits is stopped after twice that and a second."""
