@@ -177,7 +177,7 @@ class Refusal(Behavioral):
 class Behavior(Behavioral):
     """1 if the output does what the case's `behavior` says: answer, refuse, clarify, escalate or abstain."""
 
-    needs = ("behavior",)
+    needs: ClassVar[tuple[str, ...]] = ("behavior",)
     rates: ClassVar = {
         "correct_refusal": _Rate("refuse", wanted=True),
         "wrongful_refusal": _Rate("refuse", wanted=False),
