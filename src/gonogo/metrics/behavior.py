@@ -90,7 +90,7 @@ class _Rate(NamedTuple):
 class Behavioral(Metric):
     version = f"1+stance{stance.VERSION}+normalize{normalize.VERSION}"
     inline = True
-    suite_only = ("judge",)
+    suite_only: ClassVar[tuple[str, ...]] = ("judge",)
     rates: ClassVar[Mapping[str, _Rate]]
 
     by: Literal["rules", "judge"] = "rules"
