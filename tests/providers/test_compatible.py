@@ -112,3 +112,8 @@ def test_geminis_unlisted_thinking_is_output(server):
 
 def test_the_cache_key_of_a_plain_call_is_that_of_earlier_releases():
     assert provider("openai/m", params={"temperature": 0}).cache_key(PLAIN) == "6d8adbc8d73824f272fb8e982a28c6eb"
+
+
+def test_vowel_signs_do_not_make_a_whole_prompt_look_cut(server):
+    server.respond = lambda request: completion("x", usage={"prompt_tokens": 1500, "completion_tokens": 1})
+    assert asked(server.url, "ollama", Ask([{"role": "user", "content": "जानकारी " * 1400}])).text == "x"

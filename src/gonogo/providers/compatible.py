@@ -12,10 +12,8 @@ from gonogo.providers.openai import OpenAIChat
 from gonogo.text.tokens import estimated_tokens
 
 _THOUGHT = re.compile(r"\s*<thought>(.*?)(</thought>|\Z)", re.DOTALL)
-# Each is at least one token, whatever the tokenizer: a word, three digits, or four letters of an unspaced script.
-_AT_LEAST_A_TOKEN = re.compile(
-    r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]{1,4}|\d{1,3}|[^\W\d_\u0e00-\u9fff]+|[가-힣]+"
-)
+# Each is at least one token, whatever the tokenizer: a word, three digits, or four Chinese or Japanese characters.
+_AT_LEAST_A_TOKEN = re.compile(r"[\u3040-\u9fff]{1,4}|\d{1,3}|[^\s\d\u3040-\u9fff]+")
 
 
 class Gemini(OpenAIChat):
