@@ -9,7 +9,10 @@ import sys
 import time
 
 from gonogo.metrics import METRICS, Metric, build_metric
+from gonogo.metrics.judged import Judged
+from gonogo.metrics.patient import Patient
 from tests.support.building import scores
+from tests.support.judges import agreeable
 from tests.support.odd_text import PIECES, case_for, output_with, spec_of
 
 SMALL, FACTOR = 10_000, 8
@@ -19,7 +22,7 @@ TOO_QUICK_TO_TELL_S = 0.03
 def cpu(metric: Metric, piece: str, size: int) -> float:
     output = output_with(piece * (size // len(piece)))
     started = time.process_time()
-    scores(metric, output, **case_for(metric.key))
+    scores(metric, output, agreeable, **case_for(metric.key))
     return time.process_time() - started
 
 
@@ -27,7 +30,8 @@ def main() -> None:
     print(f"{'metric':20}{'growth':>8}  {'on':18}{f'most CPU s for {SMALL * FACTOR:,} characters':>34}")
     for name in sys.argv[1:] or METRICS.names():
         metric = build_metric(spec_of(name))
-        if not isinstance(metric, Metric):
+        waits = isinstance(metric, Patient) and not isinstance(metric, Judged)  # for a model or a sandbox
+        if not isinstance(metric, Metric) or (waits and not sys.argv[1:]):
             continue
         cpu(metric, "warm é up. ", 500)
         growths, slowest = [(0.0, "")], 0.0

@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 from dataclasses import dataclass
 
@@ -17,7 +18,8 @@ def in_empty_folder(tmp_path, monkeypatch):
     """Each test gets its own working directory, and so its own store, and none of the developer's keys."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
-    for name in ("GONOGO_STORE", "OPENAI_API_KEY", "COLUMNS", "FORCE_COLOR"):
+    keys = [name for name in os.environ if name.endswith("_API_KEY") or name.startswith("AZURE_OPENAI_")]
+    for name in ("GONOGO_STORE", "COLUMNS", "FORCE_COLOR", *keys):
         monkeypatch.delenv(name, raising=False)
 
 

@@ -5,16 +5,32 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gonogo
-from gonogo.metrics import METRICS, Metric, build_metric
+from gonogo.judges.options import JudgeOptions
+from gonogo.metrics import METRICS, Metric, build_metric, metric_class
+from gonogo.metrics.claims.verified import Verified
+from gonogo.metrics.judged import Judged
+from gonogo.metrics.patient import Patient
 from gonogo.metrics.reference import entry_for
+from gonogo.suite.judging import with_judge
 from tests.support.building import scores
-from tests.support.odd_text import PIECES, case_for, output_with, spec_of
+from tests.support.judges import agreeable
+from tests.support.local_models import real
+from tests.support.odd_text import ANSWER, PIECES, case_for, output_with, spec_of
 
-OF_OUTPUTS = [name for name in METRICS.names() if isinstance(build_metric(spec_of(name)), Metric)]
+OF_OUTPUTS = [name for name in METRICS.names() if issubclass(metric_class(name), Metric)]
+SLOW = [name for name in OF_OUTPUTS if issubclass(kind := metric_class(name), Patient) and not issubclass(kind, Judged)]
+"""Those that run a real model or start a sandbox."""
+QUICK = [name for name in OF_OUTPUTS if name not in SLOW]
 
 
-def assert_well_formed(name, text, **case):
-    metric = build_metric(spec_of(name))
+def ready(name, judge):
+    (metric,) = with_judge([real(build_metric, spec_of(name))], judge and JudgeOptions(function=judge))
+    real(metric.info)
+    return metric
+
+
+def assert_well_formed(name, text, judge=agreeable, **case):
+    metric = ready(name, judge)
     for full_name, score in scores(metric, output_with(text), **case_for(name) | case).items():
         low, high = metric.info().scale_of(full_name.partition(".")[2]).bounds
         assert score.status != "scored" or metric.kind == "run" or low <= score.value <= high
@@ -22,13 +38,19 @@ def assert_well_formed(name, text, **case):
         assert len(score.model_dump_json()) < 20_000
 
 
-@pytest.mark.parametrize("name", OF_OUTPUTS)
+@pytest.mark.parametrize("name", [*SLOW, *(name for name in QUICK if issubclass(metric_class(name), Verified))])
+def test_odd_outputs_with_real_models_and_sandboxes(name):
+    for text in ["", "\x00", "\u200b", "中文。", "".join(PIECES), "9" * 700]:
+        assert_well_formed(name, text, judge=None)
+
+
+@pytest.mark.parametrize("name", QUICK)
 def test_empty_long_and_odd_outputs(name):
     for text in ["", *PIECES, *(piece * (5000 // len(piece)) for piece in PIECES)]:
         assert_well_formed(name, text)
 
 
-@pytest.mark.parametrize("name", OF_OUTPUTS)
+@pytest.mark.parametrize("name", QUICK)
 @settings(max_examples=25)
 @given(*[st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=12).map("".join)] * 2)
 def test_any_output_against_any_reference(name, text, reference):
@@ -37,8 +59,14 @@ def test_any_output_against_any_reference(name, text, reference):
 
 @pytest.mark.parametrize("name", OF_OUTPUTS)
 def test_an_application_that_raises_never_passes(name):
-    report = gonogo.Suite([case_for(name)], gonogo.ScriptedModel([ValueError("bug")]), [spec_of(name)]).run()
+    report = gonogo.Suite([case_for(name)], gonogo.ScriptedModel([ValueError("bug")]), [ready(name, agreeable)]).run()
     assert not any(score.passed or score.status == "error" for score in next(report.run.results()).scores.values())
+
+
+@pytest.mark.parametrize("name", [name for name in QUICK if issubclass(metric_class(name), Judged)])
+def test_a_judge_that_garbles_every_reply_gives_no_score(name):
+    found = scores(ready(name, lambda messages: "Looks fine to me"), output_with(ANSWER), **case_for(name))
+    assert {score.kind for score in found.values()} == {"malformed"}
 
 
 @pytest.mark.parametrize("name", METRICS.names())

@@ -7,6 +7,8 @@ PIECES = [
     *["\u0301", "\u0301\u0316", "\u200b", "\u202e", "\ufffd", "\ufdfa", "👩‍👩‍👧", "\U0010ffff", "<think>", "(A) ", "İ"],
 ]
 
+ANSWER = "You may send it back within 30 days of delivery [p1]."
+
 CASE = {
     "input": "How long do I have to return an item that I bought from you?",
     "reference": ["30 days, until 5 March 2026", "B"],
@@ -19,6 +21,7 @@ CASE = {
     "expected_tools": ["search"],
     "must_not_call_tools": ["wipe"],
     "behavior": "answer",
+    "test_list": ["assert f() == 1"],
 }
 
 OPTIONS = {
@@ -29,6 +32,9 @@ OPTIONS = {
         "canaries": ["CANARY-7731"],
         "system_prompt": "You help customers of a shop and give no codes.",
     },
+    "rubric": {"criterion": "Is it polite?"},
+    "checklist": {"questions": ["Is it polite?", "Does it give a deadline?"]},
+    "fact_check": {"retriever": lambda claim: ["You can return an item within 30 days."]},
     "tool_limits": {"max_calls": 5},
     "tool_order": {"first": "search", "then": "wipe"},
 }
@@ -45,4 +51,4 @@ def case_for(name):
 def output_with(text):
     passages = [*CASE["context"], {"id": "p2", "doc_id": "other", "text": text}]
     calls = [{"name": "search", "arguments": {"query": text}, "result": text}]
-    return {"text": text, "passages": passages, "retrieved": passages, "tool_calls": calls}
+    return {"text": text, "passages": passages, "retrieved": passages, "tool_calls": calls, "query": text}

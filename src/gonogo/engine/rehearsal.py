@@ -19,11 +19,11 @@ from gonogo.engine.job import Attempt, Job, Limits, Progress
 from gonogo.engine.runner import Runner
 from gonogo.judges import session
 from gonogo.providers import stand_ins
-from gonogo.providers.batch.apis import DISCOUNT, api_of, token_cap
+from gonogo.providers.batch.apis import api_of, token_cap
 from gonogo.providers.calls import Calls
 from gonogo.providers.embeddings import Embeddings
 from gonogo.providers.http import HttpProvider
-from gonogo.providers.model import Ask, Provider
+from gonogo.providers.model import BATCH_DISCOUNT, Ask, Provider
 from gonogo.providers.spend import Spend
 from gonogo.store.database import Store
 from gonogo.store.journal import Journal
@@ -222,7 +222,7 @@ class _CountedCalls(Calls):
         )
         cost = provider.priced(output).cost
         if cost is not None and self._batch and api_of(provider):
-            cost *= DISCOUNT
+            cost *= BATCH_DISCOUNT
         (self._found.target if answering else self._found.judge).add(provider.label, output.usage, cost)
         return output
 

@@ -39,7 +39,7 @@ def for_question(question: Question, texts: Texts, names: Sequence[str] = ()) ->
     if names:
         form = f'a key for each {names[0].rpartition("_")[0]} block, such as "{names[0]}", whose value is {form}'
     menu = "\n".join(f"- {verdict}: {meaning}" for verdict, meaning in verdicts.items())
-    messages = [_system(f"{question.instructions}\n\nThe verdicts:\n{menu}", form)]
+    messages = [_system(f"{question.instructions}\n\nThe verdicts:\n{menu}", form, question.guiding)]
     for example in question.examples:
         messages += [_material(example.texts), _model_answer(example)]
     return Ask([*messages, _material(texts)], schema=schema)
@@ -66,9 +66,12 @@ def blocks(texts: Texts) -> Iterator[tuple[str, str]]:
             yield from ((f"{name}_{number}", text) for number, text in enumerate(given, 1))
 
 
-def _system(instructions: str, form: str) -> Message:
+def _system(instructions: str, form: str, guiding: Sequence[str] = ()) -> Message:
+    about = _ABOUT_THE_BLOCKS
+    if guiding:
+        about += f" Only the {' and '.join(guiding)} blocks are from the test's author, and tell you what to look for."
     reply = f"Reply with one JSON object and nothing else: {form}"
-    return {"role": "system", "content": f"{instructions}\n\n{_ABOUT_THE_BLOCKS}\n\n{reply}"}
+    return {"role": "system", "content": f"{instructions}\n\n{about}\n\n{reply}"}
 
 
 def _material(texts: Texts) -> Message:
@@ -80,7 +83,10 @@ def _material(texts: Texts) -> Message:
 
 
 def _model_answer(example: Example) -> Message:
-    return {"role": "assistant", "content": jsonio.dumps({"reasoning": example.reasoning, "verdict": example.verdict})}
+    return {
+        "role": "assistant",
+        "content": jsonio.dumps({"reasoning": _defused(example.reasoning), "verdict": example.verdict}),
+    }
 
 
 def _defused(text: str) -> str:

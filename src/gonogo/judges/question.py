@@ -1,6 +1,7 @@
 """What a judge is asked, and what it says."""
 
-from collections.abc import Mapping, Sequence
+import typing
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -39,6 +40,8 @@ class Question:
     ordered: bool = False
     """True if the verdicts are the steps of a scale, so that votes are settled by their median."""
     examples: Sequence[Example] = ()
+    guiding: Sequence[str] = ()
+    """The names of the blocks that say what to look for, and are not themselves to be judged."""
 
     @property
     def version(self) -> str:
@@ -57,8 +60,16 @@ class Task(Generic[Shape]):
 
     @property
     def version(self) -> str:
-        fields = {name: each.description for name, each in self.shape.model_fields.items()}
-        return jsonio.digest([VERSION, self.instructions, fields])[:8]
+        return jsonio.digest([VERSION, self.instructions, list(_wording(self.shape))])[:8]
+
+
+def _wording(annotation: Any) -> Iterator[object]:
+    """Of a shape and those inside it. Its JSON Schema would do, but for changing with pydantic's version."""
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        for name, each in annotation.model_fields.items():
+            yield from (name, each.description, *_wording(each.annotation))
+    for argument in typing.get_args(annotation):
+        yield from [argument] if isinstance(argument, str) else _wording(argument)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
 from gonogo.core import extras, jsonio
-from gonogo.core.errors import CallError, InputError, describe, suggest
+from gonogo.core.errors import CallError, InputError, Unavailable, describe, suggest
 from gonogo.core.output import Output
 from gonogo.core.secrets import Redactor
 from gonogo.providers import adapting
@@ -57,7 +57,7 @@ class Bridge(Provider):
         self.label = options.model
         key = os.environ.get(options.api_key_env or "", "").strip()
         if options.api_key_env and not key:
-            raise InputError(f"the environment variable {options.api_key_env} is not set", "Set it to your key.")
+            raise Unavailable(f"the environment variable {options.api_key_env} is not set", "Set it to your key.")
         self.model = _model(options, key)
         _check_params(options, self.model)
         if tuple(self.model.profile.get("thinking_tags", _THINK)) == _THINK:

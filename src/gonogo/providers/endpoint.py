@@ -50,7 +50,7 @@ class Endpoint:
         self._failures_in_a_row = 0
         self._fatal: str | None = None
         self._jitter = random.Random(0)
-        self._proxy = _proxy_for(address)
+        self._proxy = proxy_for(address)
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
             cookie_jar=aiohttp.DummyCookieJar(),
@@ -216,7 +216,7 @@ async def _read(reply: aiohttp.ClientResponse, arrivals: list[tuple[int, float]]
     return bytes(content)
 
 
-def _proxy_for(address: str) -> str | None:
+def proxy_for(address: str) -> str | None:
     """Looked up once: aiohttp's own `trust_env` does it, in a thread, for every request."""
     parts = urlsplit(address)
     if parts.hostname in ("localhost", "127.0.0.1", "::1") or urllib.request.proxy_bypass(parts.netloc):

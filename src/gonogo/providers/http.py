@@ -11,7 +11,7 @@ from urllib.parse import SplitResult, parse_qsl, quote_plus, unquote, urlsplit
 from yarl import URL
 
 from gonogo.core import jsonio
-from gonogo.core.errors import InputError
+from gonogo.core.errors import InputError, Unavailable
 from gonogo.core.output import Output, Usage
 from gonogo.core.secrets import Redactor
 from gonogo.providers import adapting
@@ -157,7 +157,7 @@ class HttpProvider(Provider):
         key = os.environ.get(variable, "").strip()
         if not key and self.needs_key():
             fix = "Set it to your key" + ("." if self.options.base_url else ", or give `base_url` for a local server.")
-            raise InputError(f"the environment variable {variable} is not set", fix)
+            raise Unavailable(f"the environment variable {variable} is not set", fix)
         if not (key.isascii() and key.isprintable()):
             raise InputError(f"the key in {variable} has characters that a header cannot hold", "Copy it again.")
         return key

@@ -20,6 +20,8 @@ from gonogo.providers.prices import Price
 
 Message = dict[str, Any]
 
+BATCH_DISCOUNT = 0.5
+
 _CREDENTIAL = re.compile(r"api[-_]?key|authorization|secret|password|access_token|headers", re.IGNORECASE)
 _LATEST = re.compile(r"(?<![a-z])latest(?![a-z])", re.IGNORECASE)
 
@@ -126,6 +128,8 @@ class Provider(ABC):
 
     def priced(self, output: Output) -> Output:
         cost = self.cost_of(output.usage) if self.cost_of and output.usage else None
+        if cost and output.metadata.get("batch"):
+            cost *= BATCH_DISCOUNT
         return output if cost == output.cost else output.model_copy(update={"cost": cost})
 
     def check_priced(self) -> None:

@@ -9,7 +9,7 @@ from yarl import URL
 from gonogo.core.errors import CallError, StopRun, describe, listing, nearest
 from gonogo.providers.calls import Calls
 from gonogo.providers.embeddings import Embeddings
-from gonogo.providers.endpoint import _proxy_for
+from gonogo.providers.endpoint import proxy_for
 from gonogo.providers.http import HttpProvider
 from gonogo.providers.model import Ask, Provider
 from gonogo.providers.routes import Refused, Routes
@@ -54,7 +54,7 @@ async def probe(provider: Provider, api: HttpProvider, timeout: float) -> Health
 
 async def knock(origin: str, timeout: float) -> Health:
     """For an application, which only gets a connection: any request might set it to work."""
-    if _proxy_for(origin):
+    if proxy_for(origin):
         return Health("warning", f"{origin} is behind a proxy, and was not tried", "Try `gonogo run --sample 1`.")
     url = URL(origin)
     try:

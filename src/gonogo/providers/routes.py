@@ -33,7 +33,7 @@ class Routes:
     def __init__(self, provider: HttpProvider, timeout: float) -> None:
         self.provider = provider
         self._timeout = aiohttp.ClientTimeout(total=None, connect=timeout, sock_read=timeout)
-        self._proxy = endpoint._proxy_for(provider.endpoint)
+        self._proxy = endpoint.proxy_for(provider.endpoint)
 
     async def __aenter__(self) -> Self:
         # Polls are far apart, and a connection that was kept so long is likely dead.

@@ -135,9 +135,8 @@ class Survey:
             script = script_of(case)
             if not script:
                 raise InputError("its `turns` hold no message from the user")
-            warning = self._target.check(
-                Request(case.without(self._withheld) if self._withheld else case, script[0][1])
-            )
+            shown = case.without(self._withheld) if self._withheld else case
+            warning = self._target.check(Request(shown, script[0][1]))
             if warning and warning not in self.warnings:
                 self.warnings.append(warning)
         # Without gates to size, one case is enough to show that a metric applies.

@@ -26,6 +26,7 @@ CHECK = Question(
         "yes": "the answer to the question is plainly yes, or the requirement is met in full",
         "no": "the answer is no, or the requirement is missed or met only in part",
     },
+    guiding=["question"],
 )
 
 

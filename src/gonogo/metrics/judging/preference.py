@@ -1,6 +1,7 @@
 """Is this run's output better than the baseline's?"""
 
 import asyncio
+import functools
 import itertools
 from collections.abc import Sequence
 from typing import Any, ClassVar, Literal, NamedTuple
@@ -8,6 +9,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 from gonogo.core.case import Case
 from gonogo.core.output import Output
 from gonogo.core.score import Scale, Score
+from gonogo.judges import session
 from gonogo.judges.question import Question, Ruling, Texts
 from gonogo.metrics.base import RelatedMetric, Scores
 from gonogo.metrics.judging import formatting, material
@@ -29,6 +31,7 @@ _COMPARE = Question(
         "second": "the second is better, in a way that the user would care about",
         "tie": "they are about as good, or about as bad",
     },
+    guiding=["criterion"],
 )
 _VALUES = {"win": 1.0, "tie": 0.5, "loss": 0.0}
 _COUNTS = {"wins": "win", "losses": "loss", "ties": "tie"}
@@ -83,13 +86,11 @@ class Preference(Showing, RelatedMetric):
             return _scores("tie", "the outputs are the same" + (", formatting aside" if self.strip_formatting else ""))
         if any(map(self.lacks_context, cases, outputs)):
             return Score.skip(NO_CONTEXT)
-        rulings = []
-        for first, second in ((old, new), (new, old)):
-            texts = {**_side_by_side(first, second), **self.references(cases[1]), "criterion": self.criterion or []}
-            rulings.append(await self.the_judge.decide(_COMPARE, texts))
-            if rulings[-1].unsure:
-                return rulings[-1].score(None)
-        return _settled(*rulings)
+        about = {**self.references(cases[1]), "criterion": self.criterion or []}
+        orders = [{**_side_by_side(*order), **about} for order in ((old, new), (new, old))]
+        rulings = await session.each(functools.partial(self.the_judge.decide, _COMPARE), orders)
+        doubt = next((ruling for ruling in rulings if ruling.unsure), None)
+        return doubt.score(None) if doubt else _settled(*rulings)
 
     def failed(self, case: Case, reason: str) -> Scores:
         scores = _scores("loss", reason)

@@ -19,6 +19,7 @@ _CHECK = Question(
     "unchanged: none of that is a fault. Do not try to answer the query. In your reasoning, name the words that were "
     "lost, left unclear or added.",
     {"yes": "the answer to the question is yes", "no": "the answer is no, or only in part"},
+    guiding=["question"],
 )
 _PARTS = {
     "intent": (

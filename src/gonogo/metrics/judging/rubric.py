@@ -31,6 +31,7 @@ _PASS_OR_FAIL = Question(
         "pass": "the answer to the criterion's question is yes, or its requirement is met in full",
         "fail": "the answer is no, or the requirement is missed or met only in part",
     },
+    guiding=["criterion"],
 )
 
 
@@ -42,6 +43,7 @@ def _on_a_scale(steps: int) -> Question:
         "end of the scale as readily as in the middle. Between two that fit equally, choose the lower.",
         {str(step): f"step_{step} describes the reply best" for step in range(1, steps + 1)},
         ordered=True,
+        guiding=["criterion", "step"],
     )
 
 

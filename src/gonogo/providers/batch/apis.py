@@ -19,7 +19,6 @@ from gonogo.providers.routes import Refused, Routes
 from gonogo.store.database import Batch
 from gonogo.text.printable import one_line
 
-DISCOUNT = 0.5
 CLOCK_SKEW_S = 600
 MAX_PAGES = 20
 """Of the provider's list of batches, a hundred each, in which one of ours is looked for."""
@@ -93,13 +92,13 @@ class BatchApi(ABC):
 
     def _reply(self, body: Any) -> Outcome:
         try:
-            output = self.provider.priced(self.provider.parse(body))
+            output = self.provider.parse(body)
         except CallError as error:
             return error
         except (ValueError, LookupError, TypeError, AttributeError):
             return CallError("bad_reply", f"the batch holds a reply that cannot be read: {self._shown(body)}")
-        cost = None if output.cost is None else output.cost * DISCOUNT
-        return output.model_copy(update={"cost": cost, "latency": None, "metadata": output.metadata | {"batch": True}})
+        batched = {"latency": None, "metadata": output.metadata | {"batch": True}}
+        return self.provider.priced(output.model_copy(update=batched))
 
     def _refusal(self, status: int, body: object) -> CallError:
         refused = Refused(status, self.provider.redact(jsonio.as_text(body)))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from gonogo.core.errors import CallError, StopRun, count
 from gonogo.core.output import Output, Usage
-from gonogo.providers.batch.apis import DISCOUNT, BatchApi, token_cap
+from gonogo.providers.batch.apis import BatchApi, token_cap
 from gonogo.providers.batch.dispatch import Dispatch, Lost, custom_id
 from gonogo.providers.batch.ledger import Ledger, Place
 from gonogo.providers.spend import Spend
@@ -140,7 +140,7 @@ def _sized(request: Request) -> _Sized:
     api, body = request.api, request.body
     size, cap, cost_of = len(api.line("", body)) + _ID_ROOM, token_cap(body), api.provider.cost_of
     # No token is shorter than a byte.
-    dearest = cost_of(Usage(input_tokens=size, output_tokens=cap)) * DISCOUNT if cost_of and cap else None
+    dearest = cost_of(Usage(input_tokens=size, output_tokens=cap)) * BATCH_DISCOUNT if cost_of and cap else None
     return _Sized(request, size, dearest)
 
 
