@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import gonogo
 from gonogo.curation import check, generate, remove
-from gonogo.curation.generating_sources import PASSAGE_LENGTH, Sources, _cut
+from gonogo.curation.generating_sources import PASSAGE_LENGTH, Sources, _cut, _visible
 from gonogo.datasets import read_cases
 from tests.support.building import read_jsonl, write, write_jsonl
 from tests.support.chat_server import completion, refusal
@@ -219,6 +219,18 @@ def test_html_and_json_lines_are_read_and_other_files_are_named():
         "7": "退货\n\n顾客可以在三十天内退货。",
     }
     assert "old.txt" in notices[0] and "scan.pdf" in notices[1]
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        ("<!DOCTYPE html><!-- <p>old</p> --><td>1 < 2</td><td>&lt;b&gt;</td>", "1 < 2 <b>"),
+        ("<SCRIPT>if (a<b) x = '<script>'</SCRIPT>seen<style>never closed", "seen"),
+        ("<![x]>a &#" + "9" * 5000, "a"),
+    ],
+)
+def test_only_what_a_page_shows_is_read(page, text):
+    assert _visible(page) == text
 
 
 @given(

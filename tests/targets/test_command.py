@@ -31,11 +31,11 @@ def only(report):
 def children_are_gone():
     def is_gone(pid):
         try:
-            return Path(f"/proc/{pid}/stat").read_text().split()[2] == "Z"
+            return Path(f"/proc/{pid}/stat").read_text("utf-8").split()[2] == "Z"
         except OSError:
             return True
 
-    children = Path("suite/children").read_text().split()
+    children = Path("suite/children").read_text("utf-8").split()
     wait_until(lambda: all(map(is_gone, children)), 20)
     return children
 

@@ -1,14 +1,14 @@
 """Documents cut into passages: which to write about next, and which are most like a text."""
 
 import heapq
+import html
 import itertools
 import math
 import random
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from html.parser import HTMLParser
 from pathlib import Path
 
 from gonogo.core import files, jsonio
@@ -26,6 +26,10 @@ _ENDINGS = (".md", ".mdx", ".markdown", ".txt", ".rst", ".adoc", ".html", ".htm"
 _ID_KEYS = ("doc_id", "id", "_id", "docno")
 _TEXT_KEYS = ("text", "contents", "content", "body", "page_content")
 _PARAGRAPH = re.compile(r"\n[ \t]*\n")
+
+_TAG = re.compile(r"<!--|-->|<(/?)([A-Za-z!?][^\s/<>]*+)[^<>]*+>")
+_HIDDEN = {"<!--": "-->"} | {name: name for name in ("script", "style", "nav", "template")}
+_INLINE = ("a", "abbr", "b", "code", "em", "i", "kbd", "mark", "small", "span", "strong", "sub", "sup", "u")
 
 
 @dataclass(frozen=True)
@@ -161,30 +165,18 @@ def _pieces(paragraph: str) -> Iterator[tuple[str, str]]:
             yield paragraph[last:at][:8] if at else "\n\n", paragraph[at : (last := min(end, at + PASSAGE_LENGTH))]
 
 
-class _Visible(HTMLParser):
-    _HIDDEN = ("script", "style", "nav", "template")
-    _INLINE = ("a", "abbr", "b", "code", "em", "i", "kbd", "mark", "small", "span", "strong", "sub", "sup", "u")
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.pieces: list[str] = []
-        self._open: Counter[str] = Counter()
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self._open[tag] += 1
-        self.pieces.append("" if tag in self._INLINE else " | " if tag in ("td", "th") else "\0")
-
-    def handle_endtag(self, tag: str) -> None:
-        self._open[tag] = max(0, self._open[tag] - 1)
-        self.pieces.append("" if tag in (*self._INLINE, "td", "th") else "\0")
-
-    def handle_data(self, data: str) -> None:
-        if not any(self._open[tag] for tag in self._HIDDEN):
-            self.pieces.append(data)
-
-
-def _visible(html: str) -> str:
-    parser = _Visible()
-    parser.feed(html)
-    parser.close()
-    return "\n\n".join(filter(None, (" ".join(block.split()) for block in "".join(parser.pieces).split("\0"))))
+def _visible(page: str) -> str:
+    """The text of an HTML page. The standard parser takes quadratic time on some broken pages, and raises on others."""
+    pieces, hidden_until, at = [], "", 0
+    for tag in _TAG.finditer(page):
+        name, closes = (tag[2] or tag[0]).lower(), bool(tag[1]) or tag[0] == "-->"
+        if not hidden_until:
+            pieces += [page[at : tag.start()], "" if name in _INLINE else " " if name in ("td", "th") else "\0"]
+            hidden_until = "" if closes or tag[0].endswith("/>") else _HIDDEN.get(name, "")
+        elif closes and name == hidden_until:
+            hidden_until = ""
+        at = tag.end()
+    blocks = "".join([*pieces, "" if hidden_until else page[at:]]).split("\0")
+    # A long run of digits is no character, and `unescape` would raise on it.
+    texts = (html.unescape(re.sub(r"&#\d{9,}", " ", block)) for block in blocks)
+    return "\n\n".join(filter(None, (" ".join(text.split()) for text in texts)))
