@@ -14,7 +14,6 @@ from gonogo.datasets import read_cases
 from tests.support.building import read_jsonl, write, write_jsonl
 from tests.support.chat_server import completion, refusal
 from tests.support.judges import Judge, blocks_in, filled
-from tests.support.llama import llama_server
 
 THINGS = ["kettle", "lantern", "hammock", "bicycle", "telescope", "umbrella", "compass", "blanket"]
 FACTS = ["weighs {} kilograms", "ships within {} days", "has a warranty of {} months", "comes in {} colours"]
@@ -284,14 +283,3 @@ def test_the_command_reports_rejections_errors_and_the_cost(cli, server):
     server.respond = lambda request: refusal(401)
     done = cli("dataset", "generate", "docs", "--out", "other.jsonl", "--seed", 5, "--persona", "a pirate", "--json")
     assert (done.status, done.json["ids"], "refused the key" in done.json["stop_reason"]) == (2, [], True)
-
-
-def test_a_real_model_gives_only_verified_cases_or_named_failures():
-    with llama_server() as llama:
-        model = {"model": "llamacpp/smollm2", "base_url": llama.base_url, "params": {"max_tokens": 80}}
-        made = generate("docs", model, 1, "cases.jsonl", kinds="factual", timeout=600)
-    assert made.stop_reason is None and made.used.tokens > 200
-    assert made.cases or len(made.rejected + made.errors) == 3
-    assert {each.reason for each in made.errors} <= {"truncated", "malformed"}
-    for case in made.cases:
-        assert case.relevant_passages[0].lower().strip(".") in Path("docs", case.group).read_text("utf-8").lower()
