@@ -12,6 +12,7 @@ from gonogo.core.output import Output, Usage
 from gonogo.providers.batch.apis import BatchApi, token_cap
 from gonogo.providers.batch.dispatch import Dispatch, Lost, custom_id
 from gonogo.providers.batch.ledger import Ledger, Place
+from gonogo.providers.model import BATCH_DISCOUNT
 from gonogo.providers.spend import Spend
 from gonogo.store.database import Batch
 
