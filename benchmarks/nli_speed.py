@@ -11,7 +11,6 @@ import argparse
 import json
 import os
 import random
-import resource
 import subprocess
 import sys
 import time
@@ -109,13 +108,13 @@ def main() -> None:
     arguments = parser.parse_args()
     os.environ["OMP_NUM_THREADS"] = "1"
     if arguments.serve:
-        return serve_torch(arguments.serve)
+        serve_torch(arguments.serve)
+        return
     from gonogo.local.nli import BASE, SMALL
 
     pairs = claims_with_evidence(Path(os.environ["GONOGO_DATA"]))[: arguments.pairs]
     for name in arguments.models or (SMALL, BASE):
         measure(name, pairs, arguments.torch)
-    return print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB")
 
 
 if __name__ == "__main__":

@@ -85,8 +85,7 @@ def fetch(name: str, choose: ChooseWeights) -> tuple[Source, str]:
     repo, _, revision = name.partition("@")
     # The note makes later runs ask the hub nothing, and so stay on this revision when the model's branch moves.
     note = cache_folder() / "models" / f"{hashlib.sha256(name.encode()).hexdigest()[:24]}.json"
-    if (source := _noted(repo, note)) is None:
-        source = _from_hub(repo, revision or None, note)
+    source = _noted(repo, note) or _from_hub(repo, revision or None, note)
     weights = choose(source)
     if absent := [file for file in source.weight_files(weights) if not (source.folder / file).is_file()]:
         announce(f"Downloading the model {repo}, once.")

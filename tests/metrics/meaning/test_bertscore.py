@@ -75,11 +75,12 @@ def test_the_layer_is_in_the_version():
     [
         ({"layer": 3}, "no layer 3. Use 0 to 2"),
         ({"idf": True}, "name the file"),
+        ({"idf": "true"}, "name the file"),
         ({"idf": "gone.jsonl"}, "gone.jsonl"),
         ({"idf": "one.txt"}, "too few texts"),
         ({"rescale": True}, "no published baseline"),
         ({"model": None, "rescale": True, "layer": 3}, "no published baseline"),
-        ({"rescale": 1.5}, "rescale"),
+        ({"rescale": 1.5}, "rescale: should be true, false or"),
     ],
 )
 def test_bad_options(options, said):

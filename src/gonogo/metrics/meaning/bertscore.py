@@ -5,7 +5,7 @@ import functools
 import hashlib
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, ClassVar, Self
@@ -76,12 +76,20 @@ class Bertscore(ModelMetric):
     @field_validator("idf", mode="before")
     @classmethod
     def _names_a_file(cls, value: object) -> object:
-        if value is True:
+        if value in (True, "true"):
             raise ValueError(
                 "name the file whose references give the weights, such as the dataset; weights from the cases that "
                 "happen to be selected would differ from run to run"
             )
-        return value or None
+        return None if value in (False, "false", "") else value
+
+    @field_validator("rescale", mode="wrap")
+    @classmethod
+    def _one_complaint(cls, value: object, check: Callable[[object], object]) -> object:
+        try:
+            return check(value)
+        except ValueError:
+            raise ValueError(f"should be true, false or a baseline from 0 to under 1, not {value!r:.60}") from None
 
     @model_validator(mode="after")
     def _has_a_baseline(self) -> Self:
@@ -165,7 +173,9 @@ class Bertscore(ModelMetric):
             for value, baseline in zip((precision, recall, f1), baselines, strict=True)
         ]
         reasons = [
-            f"least matched in the {whose}: {listing(map(quoted, tokens))}" if tokens else "no token is unmatched"
+            f"least matched in the {whose}: {listing(map(quoted, tokens))}"
+            if tokens
+            else "each token is also in the other text"
             for whose, tokens in (("output", extra), ("reference", missed))
         ]
         reasons.append(f"precision {values[0]:.2f}, recall {values[1]:.2f}; {reasons[values[1] <= values[0]]}")

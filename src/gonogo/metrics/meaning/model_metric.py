@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from pydantic import PrivateAttr
 
@@ -21,7 +21,7 @@ MAX_CHARACTERS = 200_000
 
 class ModelMetric(Patient, Metric):
     method = "local"
-    suite_only = ("model",)
+    suite_only: ClassVar[tuple[str, ...]] = ("model",)
 
     model: str | None = None
     _located: str | None = PrivateAttr(None)

@@ -152,7 +152,7 @@ class Similarity(ModelMetric):
 
         if self.mode != "cross_encoder":
             vectors = await self._vectors(rows + columns)
-            return await asyncio.to_thread(np.matmul, vectors[: len(rows)], vectors[len(rows) :].T)
+            return await asyncio.to_thread(lambda: vectors[: len(rows)] @ vectors[len(rows) :].T)
         cells = await asyncio.to_thread(self._likely_cells, rows, columns)
         table = np.zeros((len(rows), len(columns)), np.float32)
         pairs = [(rows[row], columns[column]) for row, column in cells]
