@@ -74,6 +74,11 @@ def code_blocks(text: str) -> list[Block]:
     return [block for block in blocks if block.code.strip()]
 
 
+def python_blocks(text: str) -> list[str]:
+    """The code of the blocks that are tagged as Python, or not at all."""
+    return [block.code for block in code_blocks(text) if _PYTHON.fullmatch(block.language)]
+
+
 def parse(source: str) -> ast.Module:
     """Raises SyntaxError, whatever is wrong with the source, and prints no warning."""
     with _compiler():

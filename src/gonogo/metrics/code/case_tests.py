@@ -41,11 +41,15 @@ class CaseTests:
     exchanges: list[Exchange] = field(default_factory=list)
 
 
-def tests_of(case: Case) -> CaseTests:
+def entry_point_of(case: Case) -> str | None:
     entry_point = case.get("entry_point") or None
     if entry_point is not None and not (isinstance(entry_point, str) and entry_point.strip().isidentifier()):
         raise BadTests(f"`entry_point` must be a function's name, not {entry_point!r:.60}")
-    tests = CaseTests(entry_point and entry_point.strip())
+    return entry_point and entry_point.strip()
+
+
+def tests_of(case: Case) -> CaseTests:
+    tests = CaseTests(entry_point_of(case))
     items = [(key, item) for key in ("test", "test_list", "tests") for item in _listed(case.get(key))]
     if len(items) > MAX_TESTS:
         raise BadTests(f"the case has {len(items):,} tests; the most is {MAX_TESTS:,}")

@@ -29,10 +29,10 @@ _COMPARERS = {"isclose": math.isclose, "fabs": math.fabs}
 
 def run_calls(job: dict[str, Any], report: Report) -> None:
     """Report what each call returns. What it should return never enters the sandbox."""
-    function = _entry(_load(job["solution"], report), job["entry_point"])
+    function = entry(_load(job["solution"], report), job["entry_point"])
     for args, kwargs in job["calls"]:
         report({"calling": True})
-        result = _awaited(function(*args, **kwargs))
+        result = awaited(function(*args, **kwargs))
         if type(result).__module__ == "numpy":
             result = result.tolist()
         try:
@@ -46,7 +46,7 @@ def run_assertions(job: dict[str, Any], report: Report) -> int:
     witness = Witness(report, job["accepts_anything"])
     tests = _with_witness(marshal.loads(job.pop("tests")), witness)
     names = _load(job["solution"], report)
-    candidate = _entry(names, job["entry_point"]) if job["entry_point"] else None
+    candidate = entry(names, job["entry_point"]) if job["entry_point"] else None
     if candidate:
         names.setdefault("candidate", candidate)
     if job["helpers"]:
@@ -56,9 +56,9 @@ def run_assertions(job: dict[str, Any], report: Report) -> int:
         exec(tests, names)
         for name, runner in [(name, names[name]) for name in job["runners"]]:
             if isinstance(runner, type):
-                _run_class(runner)
+                run_class(runner)
             else:
-                _awaited(runner(candidate) if name == "check" and runner.__code__.co_argcount else runner())
+                awaited(runner(candidate) if name == "check" and runner.__code__.co_argcount else runner())
     except AssertionError as error:
         report(witness.testimony(error))
         raise
@@ -136,7 +136,7 @@ def _load(source: str, report: Report) -> dict[str, Any]:
     return vars(module)
 
 
-def _entry(names: dict[str, Any], name: str) -> Any:
+def entry(names: dict[str, Any], name: str) -> Any:
     if name in names:
         return names[name]
     if hasattr(names.get("Solution"), name):
@@ -153,7 +153,7 @@ def _with_witness(code: CodeType, witness: Witness) -> CodeType:
     return code.replace(co_consts=tuple(map(replaced, code.co_consts)))
 
 
-def _awaited(value: Any) -> Any:
+def awaited(value: Any) -> Any:
     if type(value).__name__ != "coroutine":
         return value
     import asyncio
@@ -161,7 +161,7 @@ def _awaited(value: Any) -> Any:
     return asyncio.run(value)
 
 
-def _run_class(tests: Any) -> None:
+def run_class(tests: Any) -> None:
     import unittest
 
     if not issubclass(tests, unittest.TestCase):
@@ -169,7 +169,7 @@ def _run_class(tests: Any) -> None:
             instance = tests()
             if hasattr(instance, "setup_method"):
                 instance.setup_method()
-            _awaited(getattr(instance, name)())
+            awaited(getattr(instance, name)())
         return
     tests.setUpClass()
     for case in unittest.defaultTestLoader.loadTestsFromTestCase(tests):

@@ -42,7 +42,7 @@ class Trial:
             self._unfit = Outcome("compile_error", error.msg, line=error.lineno)
             return
         if needs_function and not self._entry_point:
-            self._entry_point = _main_function(tree)
+            self._entry_point = main_function(tree)
         if not tree.body or (needs_function and not self._entry_point):
             self._unfit = Outcome("missing_symbol", f"the reply holds no {'function' if tree.body else 'code'}")
 
@@ -113,7 +113,7 @@ class Trial:
         return f"{self._entry_point}({', '.join(arguments)})"
 
 
-def _main_function(tree: ast.Module) -> str | None:
+def main_function(tree: ast.Module) -> str | None:
     """Where nothing names the function: the first that no other calls."""
     functions = [node for node in tree.body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)]
     functions = [node for node in functions if not re.match(r"main$|test", node.name)] or functions

@@ -1,0 +1,1 @@
+"""Running a solution on generated inputs."""

@@ -1,0 +1,1 @@
+"""Checks that read generated code and never run it."""

@@ -1,0 +1,1 @@
+"""Running generated SQL on a SQLite fixture."""
