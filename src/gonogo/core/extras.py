@@ -5,7 +5,7 @@ import importlib.util
 from gonogo.core.errors import Unavailable
 
 EXTRAS = {
-    "local": ("onnxruntime", "onnx", "tokenizers", "huggingface_hub"),
+    "local": ("onnxruntime", "onnx", "tokenizers", "huggingface_hub", "filelock"),
     "code": ("bandit", "radon"),
     "pydantic-ai": ("pydantic_ai",),
 }

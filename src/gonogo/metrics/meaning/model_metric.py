@@ -45,7 +45,8 @@ class ModelMetric(Patient, Metric):
         info = super().info()
         # The version names the model, whatever it was called here and wherever its folder is.
         options = {key: value for key, value in info.options.items() if key != "model"}
-        return info.model_copy(update={"version": f"{info.version}+{self._model().identity}", "options": options})
+        model = self._model().identity
+        return info.model_copy(update={"version": f"{info.version}+{model}", "options": options, "model": model})
 
     def _name(self, default: str) -> str:
         return self._located or self.model or default
