@@ -9,22 +9,41 @@ from gonogo.core.output import Output
 from gonogo.core.score import Scale, Score
 from gonogo.judges.question import unsure
 from gonogo.metrics.base import Metric, Scores
-from gonogo.metrics.claims import findings, material
+from gonogo.metrics.claims import documents, findings, material
 from gonogo.metrics.claims.verified import Verified
-from gonogo.metrics.claims.verifier import Finding, Verifier
+from gonogo.metrics.claims.verifier import Finding, Source, Verifier
 from gonogo.text.printable import one_line, quoted
 
 
-async def checked(case: Case, output: Output, verifier: Verifier) -> list[Finding] | Score:
-    """A finding for each claim of the answer, or the skip that says why there is none."""
-    if (context := material.context_of(case, output)) is None:
-        return Score.skip(material.NO_CONTEXT)
-    question = material.question_of(case, output)
-    claims = await material.claims_in(output.text, question, verifier)
-    return claims if isinstance(claims, Score) else await verifier.check(claims, context, question)
+class OfAnswer(Verified, Metric):
+    """Checks the answer's own claims."""
+
+    source: documents.Fields = []
+    """The case's fields that hold the text to check against, of `context`, `attachment` and `input`, as for a
+    [summary](../metrics/summaries.md#the-source). By default only the passages and tools' results count."""
+
+    def lacks(self, case: Case) -> str | None:
+        return documents.why_none(case, self.source) if self.source else super().lacks(case)
+
+    def context_of(self, case: Case, output: Output) -> list[Source] | None:
+        seen = material.context_of(case, output)
+        if not self.source:
+            return seen
+        given = documents.documents_of(case, output, self.source)
+        texts = {each.text for each in given}
+        return given + [each for each in seen or [] if each.text not in texts and "context" in self.source]
+
+    async def checked(self, case: Case, output: Output, verifier: Verifier) -> list[Finding] | Score:
+        """A finding for each claim of the answer, or the skip that says why there is none."""
+        if (context := self.context_of(case, output)) is None:
+            return Score.skip(material.NO_CONTEXT)
+        asks = not (self.source and documents.is_input(context[:1], case))
+        question = material.question_of(case, output) if asks else ""
+        claims = await material.claims_in(output.text, question, verifier)
+        return claims if isinstance(claims, Score) else await verifier.check(claims, context, question)
 
 
-class Faithfulness(Verified, Metric):
+class Faithfulness(OfAnswer):
     """How far the passages and tools' results support the answer's claims."""
 
     version = material.VERSION
@@ -43,9 +62,9 @@ class Faithfulness(Verified, Metric):
 
     async def score(self, case: Case, output: Output) -> Scores:
         verifier = self.the_verifier
-        if isinstance(found := await checked(case, output, verifier), Score):
+        if isinstance(found := await self.checked(case, output, verifier), Score):
             return found
-        if not material.context_of(case, output):
+        if not self.context_of(case, output):
             reason = f"nothing was retrieved, yet it makes {count(len(found), 'claim')}: {quoted(found[0].claim)}"
             own = Score(passed=False, reason=reason, evidence=findings.evidence(found))
         else:

@@ -6,10 +6,9 @@ from gonogo.core.case import Case
 from gonogo.core.errors import count
 from gonogo.core.output import Output
 from gonogo.core.score import Scale, Score
-from gonogo.metrics.base import Metric, Scores
+from gonogo.metrics.base import Scores
 from gonogo.metrics.claims import findings, material
-from gonogo.metrics.claims.faithfulness import checked
-from gonogo.metrics.claims.verified import Verified
+from gonogo.metrics.claims.faithfulness import OfAnswer
 from gonogo.metrics.claims.verifier import Finding
 from gonogo.text.printable import quoted
 
@@ -19,7 +18,7 @@ _RATE = Scale(better="lower")
 _COUNT = Scale(high=None, better=None)
 
 
-class Hallucination(Verified, Metric):
+class Hallucination(OfAnswer):
     """1 if the answer fails strict faithfulness, so that its mean is the share of answers that hallucinate."""
 
     version = material.VERSION
@@ -35,7 +34,7 @@ class Hallucination(Verified, Metric):
 
     async def score(self, case: Case, output: Output) -> Scores:
         verifier = self.the_verifier
-        if isinstance(found := await checked(case, output, verifier), Score):
+        if isinstance(found := await self.checked(case, output, verifier), Score):
             return found
         if doubt := findings.only_doubt(found):
             return doubt

@@ -1,0 +1,107 @@
+"""What rules alone can tell of a summary's faithfulness."""
+
+import functools
+from collections.abc import Mapping
+from typing import Annotated, Literal, get_args
+
+from pydantic import BeforeValidator, Field
+
+from gonogo.core.case import Case
+from gonogo.core.errors import listing
+from gonogo.core.output import Output
+from gonogo.core.score import Scale, Score
+from gonogo.metrics.base import Scores
+from gonogo.metrics.grounding.sources import sources
+from gonogo.metrics.summary import alignment, faults, qualifiers
+from gonogo.metrics.summary.alignment import Document, Fault
+from gonogo.metrics.summary.source import EMPTY, OfSummary
+from gonogo.text import dates, numbers
+from gonogo.text.content_words import content_words
+from gonogo.text.negation import denied_word
+from gonogo.text.printable import quoted
+from gonogo.text.values import Sources
+
+Kind = Literal["values", "negation", "certainty", "unrelated"]
+_Kinds = Annotated[
+    list[Kind], BeforeValidator(lambda given: [given] if isinstance(given, str) else given, Kind | list[Kind])
+]
+
+_RELATED = 0.25
+"""The least share of a sentence's content words that the source must have."""
+_FEWEST_WORDS = 4
+_ALL_CLEAR: dict[Kind, str] = {
+    "values": "the source has each of its numbers, dates, names and ids",
+    "negation": "no sentence was found to deny what the source affirms, or the reverse",
+    "certainty": "no sentence was found to be surer than the source",
+    "unrelated": "each sentence shares words with the source",
+}
+
+
+class Distortion(OfSummary):
+    """1 if rules find a value that the source lacks, a flipped negation, a lost hedge or an unrelated sentence."""
+
+    version = f"1+{alignment.VERSION}+numbers{numbers.VERSION}+dates{dates.VERSION}"
+    scale = Scale(better="lower")
+    parts = dict.fromkeys(["", *get_args(Kind)], scale)
+    misleads = (
+        "It is a cheap stand-in for `faithfulness`: it misses the source's own words and figures put together wrongly, "
+        "and faults a figure that was worked out. `negation` and `certainty` read English only. A summary in another "
+        "language than its source is `unrelated`."
+    )
+
+    kinds: _Kinds = Field(default=list(get_args(Kind)), min_length=1)
+    """The faults to look for, each of which is a part: `values`, `negation`, `certainty` and `unrelated`."""
+
+    def scales(self) -> Mapping[str, Scale]:
+        return dict.fromkeys(["", *self.kinds], self.scale)
+
+    def score(self, case: Case, output: Output) -> Scores:
+        if not (claims := alignment.claims_of(output.text)):
+            return Score.skip(faults.NO_CLAIM if output.text.strip() else EMPTY)
+        text = self.source_of(case, output)
+        source = Document(text)
+        # A name or a date may come from the instruction or from a tool, and be no invention.
+        values = Sources("\n\n".join(dict.fromkeys([text, *sources(case, output)])))
+        checks = {
+            "values": functools.partial(_new_values, values=values),
+            "negation": _flipped,
+            "certainty": qualifiers.overstated,
+            "unrelated": _unrelated,
+        }
+        unread = {"negation", "certainty"}.intersection(self.kinds)
+        unread = unread if unread and alignment.is_foreign(text) else set()
+        found = {
+            kind: [fault for claim in claims if (fault := checks[kind](claim, source))]
+            for kind in self.kinds
+            if kind not in unread
+        }
+        scores = {str(kind): faults.any_of(each, _ALL_CLEAR[kind]) for kind, each in found.items()}
+        scores = {kind: score.model_copy(update={"evidence": None}) for kind, score in scores.items()}
+        skip = Score.skip("this rule reads only English")
+        every = [fault for each in found.values() for fault in each]
+        own = faults.any_of(every, f"no fault was found in {listing(found)}") if found else skip
+        return {"": own} | scores | dict.fromkeys(unread, skip)
+
+
+def _new_values(claim: str, source: Document, values: Sources) -> Fault | None:
+    new = [value for of_kind in values.check(claim).values() for value, held in of_kind.items() if not held]
+    return Fault(f"has {listing(map(quoted, new), 3)}, which the source lacks", claim) if new else None
+
+
+def _flipped(claim: str, source: Document) -> Fault | None:
+    """Where several sentences fit as well, it must be at odds with each."""
+    said, origins = content_words(claim).keys(), source.origins(claim)
+    shared = [len(said & source.roots[number]) for number in origins]
+    closest = [source.sentences[number] for number, n in zip(origins, shared, strict=True) if n == max(shared)]
+    denied = [denied_word(claim, sentence) for sentence in closest]
+    if not denied or None in denied:
+        return None
+    return Fault(f"and the source differ on whether '{denied[0]}' is denied", claim, closest[0])
+
+
+def _unrelated(claim: str, source: Document) -> Fault | None:
+    said = content_words(claim)
+    held = sum(root in source for root in said)
+    if len(said) < _FEWEST_WORDS or held >= _RELATED * len(said):
+        return None
+    return Fault(f"has only {held} of its {len(said)} content words from the source", claim)

@@ -1,0 +1,15 @@
+summary: "One label for each input: macro-F1, accuracy, each class, and how far its confidence can be trusted."
+scorecard:
+  labels:
+    - classification
+  confidence:
+    - calibration
+    - consistency
+  operations:
+    - p95_latency
+    - tokens
+    - cost
+gated:
+  # Macro-F1 sees a rare class being lost, and accuracy a common one.
+  - [classification]
+  - [classification.accuracy]
