@@ -19,7 +19,7 @@ FILES = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config
 
 
 def add_architecture(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_F16)
+    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
@@ -59,8 +59,10 @@ def add_weights(writer: gguf.GGUFWriter, snapshot: Path, config: dict[str, Any])
                 weights = interleave_rotary_pairs(weights, config["num_attention_heads"])
             elif name.endswith("k_proj.weight"):
                 weights = interleave_rotary_pairs(weights, config["num_key_value_heads"])
-            precision = np.float32 if weights.ndim == 1 else np.float16  # llama.cpp wants the norms in 32 bits
-            writer.add_tensor(gguf_names.get_name(name, try_suffixes=[".weight"]), weights.astype(precision))
+            # llama.cpp wants the norms in 32 bits. In 8, the rest generates three times as fast as in 16.
+            kind = gguf.GGMLQuantizationType["F32" if weights.ndim == 1 else "Q8_0"]
+            gguf_name = gguf_names.get_name(name, try_suffixes=[".weight"])
+            writer.add_tensor(gguf_name, gguf.quantize(weights, kind), raw_dtype=kind)
 
 
 def convert(snapshot: Path, destination: Path) -> None:

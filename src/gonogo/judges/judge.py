@@ -113,7 +113,7 @@ class Judge:
         async def once() -> Value:
             output = await shared.calls.once(provider.cache_key(ask), lambda: self._until_readable(ask, read))
             if output.cached:
-                shared.used = shared.used.after(output)
+                shared.count(output)
                 replies.append(output.text)
             return read(output.text)
 
@@ -133,7 +133,7 @@ class Judge:
         shared, replies = session.current()
         for _ in range(1 + self.options.reasks):
             output = await self._provider.send(ask, shared.calls)
-            shared.used = shared.used.after(output)
+            shared.count(output)
             replies.append(output.text)
             if output.cut:
                 raise CallError(output.cut, _CUT[output.cut])

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from gonogo.core import jsonio
 from gonogo.core.errors import CallError
+from gonogo.core.output import Output
 from gonogo.core.run import Judging
 from gonogo.core.score import Score
 from gonogo.providers.calls import Calls
@@ -35,6 +36,9 @@ class Session:
             first = next(iter(scores))
             scores[first] = scores[first].model_copy(update={"replies": [each[:MAX_REPLY_KEPT] for each in replies]})
         return scores
+
+    def count(self, reply: Output) -> None:
+        self.used = self.used.after(reply)
 
     async def shared(self, key: str, work: Callable[[], Awaitable[Value]]) -> Value:
         """Done once for all the attempt's metrics, with or without the cache. A failure is shared too."""

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import gonogo
+from gonogo.core import extras
 from gonogo.core.errors import InputError
 from gonogo.metrics import build_metric
 from tests.support.building import score, scores, write
@@ -129,3 +130,23 @@ def test_without_the_extra_it_says_how_to_install_it(monkeypatch):
     monkeypatch.setattr("gonogo.core.extras.installed", lambda extra: False)
     with pytest.raises(InputError, match=r"gonogo\[local\]"):
         build_metric("similarity")
+
+
+def test_a_providers_embeddings_need_no_extra(server, monkeypatch):
+    monkeypatch.setitem(extras.EXTRAS, "local", ("no_such_module",))
+
+    def respond(request):
+        vectors = [[3, 4] if "month" in text else [1, 0] for text in request.body["input"]]
+        data = [{"index": index, "embedding": vector} for index, vector in enumerate(vectors)]
+        return {"data": data, "model": "e-1", "usage": {"prompt_tokens": 5, "total_tokens": 5}}
+
+    server.respond = respond
+    metric = {"similarity": {"embeddings": server.target()}}
+    rows = [{"id": "short", "reference": "30 days", "output": "A month"}]
+    rows += [{"id": "long", "reference": "30 days", "output": "It is a month. " * 200}]
+    report = gonogo.score(rows, [metric])
+    long, short = (result.scores["similarity"] for result in report.run.results())
+    assert (long.value, short.value) == pytest.approx((0.6, 0.6)) and "sentence by sentence" in long.reason
+    assert report.run.info.judging.calls == len(server.requests) > 0
+    assert server.url not in report.run.info.model_dump_json()
+    assert gonogo.score(rows, [metric]).run.info.judging.calls == 0

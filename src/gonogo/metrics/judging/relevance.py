@@ -164,11 +164,7 @@ class AnswerRelevance(Judged, Metric):
 
     async def _cosines(self, request: str, questions: list[str]) -> list[float]:
         shared, texts = session.current().session, [request, *questions]
-
-        def count(reply: Output) -> None:
-            shared.used = shared.used.after(reply)
-
-        vectors = await (self._api.embed(texts, shared.calls, count) if self._api else _local().embed(texts))
+        vectors = await (self._api.embed(texts, shared.calls, shared.count) if self._api else _local().embed(texts))
         return [float(cosine) for cosine in vectors[1:] @ vectors[0]]
 
 

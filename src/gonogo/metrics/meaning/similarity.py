@@ -1,26 +1,37 @@
 """How close in meaning an output is to its reference, or each of its claims to the context."""
 
 import asyncio
+import functools
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from pydantic import model_validator
 
 from gonogo.core.case import Case
-from gonogo.core.errors import count
+from gonogo.core.errors import InputError, count
 from gonogo.core.output import Output
-from gonogo.core.score import Scale, Score
+from gonogo.core.score import MetricInfo, Scale, Score
+from gonogo.judges import session
 from gonogo.metrics.base import Scores
 from gonogo.metrics.grounding.sources import MOST_SHOWN, as_lines, passages_of, statements
 from gonogo.metrics.meaning.model_metric import MAX_CHARACTERS, ModelMetric, readable, rounded, unreadable, within_limit
+from gonogo.metrics.patient import Patient
+from gonogo.providers.model import ModelOptions, Provider
 from gonogo.text.printable import one_line, quoted
 from gonogo.text.sentences import sentences
+from gonogo.text.tokens import estimated_tokens
 
 if TYPE_CHECKING:
     from gonogo.local.cross_encoder import CrossEncoder
     from gonogo.local.embeddings import Embedder
     from gonogo.local.weights import Floats
+    from gonogo.providers.embeddings import Embeddings
 
 MAX_SENTENCES = 2500
 MAX_CROSS_ENCODED_SENTENCES = 200
+API_TOKENS = 400
+"""An API does not say how much its model reads, and the smallest in common use take 512 tokens."""
 _CANDIDATES = 3
 """How many of the other text's sentences a cross-encoder reads beside each sentence."""
 
@@ -28,8 +39,9 @@ _COSINE = Scale(low=-1)
 
 
 class Similarity(ModelMetric):
-    """How close in meaning the output is to its closest reference, by a local model."""
+    """How close in meaning the output is to its closest reference."""
 
+    suite_only = ("model", "embeddings")
     needs = ("reference",)
     scale = _COSINE
     misleads = (
@@ -43,8 +55,39 @@ class Similarity(ModelMetric):
     model: str | None = None
     """A hub id, `id@revision` or a folder. By default sentence-transformers/all-MiniLM-L6-v2, or as a cross-encoder
     cross-encoder/stsb-distilroberta-base."""
+    embeddings: ModelOptions | None = None
+    """An API's embedding model in place of the local one, as `{model: provider/name}`."""
     by_sentence: bool = False
     """Compare sentence by sentence always, and not only when a text is longer than the model reads."""
+
+    @model_validator(mode="after")
+    def _has_one_model(self) -> Self:
+        if self.embeddings and (self.model or self.mode == "cross_encoder"):
+            raise ValueError("`embeddings` takes the place of the local `model`, and cannot be a cross-encoder")
+        return self
+
+    @functools.cached_property
+    def _api(self) -> "Embeddings | None":
+        from gonogo.providers.embeddings import Embeddings
+
+        try:
+            return Embeddings(self.embeddings) if self.embeddings else None
+        except InputError as error:
+            raise error.under(self.key, "embeddings") from None
+
+    def prepare(self, folder: Path) -> None:
+        if not self.embeddings:
+            super().prepare(folder)
+
+    def providers(self) -> list[Provider]:
+        return [self._api] if self._api else []
+
+    def info(self) -> MetricInfo:
+        if not self.embeddings:
+            return super().info()
+        # Its address is left out, as a judge's is.
+        info, named = Patient.info(self), self.embeddings.model_dump(include={"model", "params"})
+        return info.model_copy(update={"options": info.options | {"embeddings": named}, "model": named["model"]})
 
     def scales(self) -> Mapping[str, Scale]:
         if self.mode == "support":
@@ -59,7 +102,7 @@ class Similarity(ModelMetric):
         if self.mode == "support":
             return await self._support(case, output)
         within_limit("reference", sum(map(len, case.references)), MAX_CHARACTERS, "characters")
-        if not await asyncio.to_thread(lambda: self._model().count_tokens(output.text.strip())):
+        if not await asyncio.to_thread(self._length, output.text.strip()):
             return self.failed(case, "the output is empty")
         if not (references := await self._readable(case.references)):
             return unreadable("reference")
@@ -81,14 +124,21 @@ class Similarity(ModelMetric):
 
     async def _vectors(self, texts: Sequence[str]) -> "Floats":
         """A unit vector for each text."""
-        return await self._embedder().embed(texts)
+        if self._api is None:
+            return await self._embedder().embed(texts)
+        shared = session.current().session
+        return await self._api.embed(texts, shared.calls, shared.count)
 
     async def _readable(self, texts: Sequence[str]) -> list[str]:
-        return await asyncio.to_thread(lambda: readable(self._model(), texts))
+        return list(texts) if self._api else await asyncio.to_thread(lambda: readable(self._model(), texts))
+
+    def _length(self, text: str) -> int:
+        return estimated_tokens(text) if self._api else self._model().count_tokens(text)
 
     def _fits(self, reference: str, text: str) -> bool:
-        model, together = self._model(), sum if self.mode == "cross_encoder" else max
-        return together([model.count_tokens(reference), model.count_tokens(text)]) <= model.max_tokens
+        together = sum if self.mode == "cross_encoder" else max
+        most = API_TOKENS if self._api else self._model().max_tokens
+        return together([self._length(reference), self._length(text)]) <= most
 
     async def _against(self, reference: str, text: str) -> Score:
         if not self.by_sentence and await asyncio.to_thread(self._fits, reference, text):
