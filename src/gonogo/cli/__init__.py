@@ -18,6 +18,7 @@ from gonogo.cli import (
     demo,
     doctor,
     export,
+    importing,
     init,
     metrics,
     presets,
@@ -37,6 +38,7 @@ app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions
 _COMMANDS = init, demo, run, score, compare, baseline, runs, show, export, calibrate, metrics, presets, schema, doctor
 for _module in _COMMANDS:
     app.command(_module.__name__.rpartition(".")[2])(_module.command)
+app.command("import")(importing.command)
 app.add_typer(dataset.app, name="dataset")
 
 
