@@ -11,6 +11,7 @@ from typing import Any, Self
 from gonogo.analysis.findings import Comparison, Findings
 from gonogo.analysis.summary import Summary
 from gonogo.core import files
+from gonogo.core.run import Judging
 from gonogo.store.run_file import write_run
 
 File = str | os.PathLike[str]
@@ -34,6 +35,14 @@ class Report(Findings):
     @property
     def spent(self) -> float | None:
         return self.run.info.spent
+
+    @property
+    def judging(self) -> Judging | None:
+        return self.run.info.judging
+
+    @property
+    def scorecard(self) -> dict[str, list[str]]:
+        return self.run.info.scorecard
 
     def exit_status(self, strict: bool = False) -> int:
         return {"no-go": 1, "error": 2, "unsure": 3 if strict else 0}.get(self.verdict or "", 0)
