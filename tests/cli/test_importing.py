@@ -68,7 +68,10 @@ def test_each_assertion_passes_and_fails_what_it_does_in_promptfoo(cli):
 
 def test_a_chat_prompt_and_its_settings_reach_the_model(imported, cli, server):
     write(
-        "chat.json", json.dumps([{"role": "system", "content": "Be {{tone}}."}, {"role": "user", "content": "{{q}}\n"}])
+        "chat.json",
+        json.dumps(
+            [{"role": "system", "content": "Be {{tone}}{{ user.mood }}."}, {"role": "user", "content": "{{q}}\n"}]
+        ),
     )
     account = imported(
         prompts=["file://chat.json", "Again: {{ q }}"],
@@ -149,7 +152,7 @@ def test_code_is_listed_and_never_run(imported, cli):
     assert sorted(listed(account)) == sorted(
         ["a prompt"] * 3 + ["contains"] * 2 + ["extensions", "python", "weight", "the test test-4", "a source of tests"]
     )
-    lines = Path("promptfooconfig.yaml").read_text().splitlines()
+    lines = Path("promptfooconfig.yaml").read_text("utf-8").splitlines()
     (note,) = (note for note in account["not_carried"] if note["what"] == "python")
     assert "type: python" in lines[int(note["where"].rpartition(":")[2]) - 1]
     assert all(note["fix"] for note in account["not_carried"])
@@ -183,7 +186,7 @@ def test_no_key_is_copied_or_shown(imported):
         prompts=["{{q}}", f"Use {key}"],
         tests=[one(HAS_A, {"type": "not-contains", "value": shapeless}), one(HAS_A, q=key, description=key)],
     )
-    everything = json.dumps(account) + "".join(Path(name).read_text() for name in account["files"])
+    everything = json.dumps(account) + "".join(Path(name).read_text("utf-8") for name in account["files"])
     assert key.lower() not in everything.lower()
     assert shapeless not in everything
     assert suite()["target"]["api_key_env"] == "PROVIDER_API_KEY"
@@ -212,7 +215,7 @@ def test_nothing_is_overwritten(cli, name):
     write(name, "mine")
     finished = cli("import", FIXTURES / "structure.yaml")
     assert (finished.status, "exists already" in finished.err) == (2, True)
-    assert [(path.name, path.read_text().strip()) for path in Path().iterdir()] == [(name, "mine")]
+    assert [(path.name, path.read_text("utf-8").strip()) for path in Path().iterdir()] == [(name, "mine")]
 
 
 def test_what_is_printed_stays_text(cli):

@@ -115,7 +115,10 @@ class Checks:
             path = node.matches(self.folder)[0]
             return sources.read(path).value if path.suffix in DATA else files.read_text(path).strip()
         text = filled(value, test.variables)
-        return jsonio.plain(YamlFile(node.file, text).data) if is_schema else text
+        try:
+            return jsonio.plain(YamlFile(node.file, text).data) if is_schema else text
+        except InputError:
+            raise NotCarried("its schema is neither JSON nor YAML", "Mend it, and import again.") from None
 
     def _add(self, node: Node, check: Check, test: Test, fields: dict[str, Any]) -> None:
         if taken := [key for key, value in check.fields.items() if fields.get(key, value) != value]:

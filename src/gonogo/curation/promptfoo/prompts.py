@@ -1,6 +1,7 @@
 """promptfoo's prompts, which are Nunjucks, as a target's, which are Jinja. They are parsed, and never rendered."""
 
 import contextlib
+import functools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -123,15 +124,15 @@ def _prompt(node: Node, tests: list[Test], notes: Notes) -> Prompt:
     before, after = (f"{{{{ prompt_{end} }}}}" * (end in ends) for end in ("prefix", "suffix"))
     templates["prompt"] = before + templates["prompt"] + after
     has_context = _only_prints_the_context(" ".join(templates.values()), tests)
-    options, needed = {}, {}
+    options, needed = {}, []
     for key, template in templates.items():
-        options[key], names = _as_jinja(template, node, tests, notes)
+        options[key], paths = _as_jinja(template, node, tests, notes)
         options[key] = options[key].replace(_alias("context"), "") if has_context else options[key]
-        needed |= dict.fromkeys(names, "")  # promptfoo prints nothing for a variable that a test lacks
+        needed += paths
     inputs = {}
     for test in tests:
         around = {f"prompt_{end}": filled(as_javascript(test.option(end).value), test.variables) for end in ends}
-        inputs[test.id] = test.variables | {name: "" for name in needed if name not in test.variables} | around
+        inputs[test.id] = functools.reduce(_with_blank, sorted(needed, key=len, reverse=True), test.variables) | around
         if has_context:
             del inputs[test.id]["context"]
     return Prompt(node, options, inputs, has_context)
@@ -148,8 +149,8 @@ def _alias(name: str) -> str:
     return f"{{% set {name} = input.{name} %}}"
 
 
-def _as_jinja(template: str, node: Node, tests: list[Test], notes: Notes) -> tuple[str, list[str]]:
-    """With the variables that it cannot do without."""
+def _as_jinja(template: str, node: Node, tests: list[Test], notes: Notes) -> tuple[str, list[list[str]]]:
+    """With the keys that lead to each value that it cannot do without."""
     template = re.sub(r"\|\s*+dump(?=\s*+\}\})", "| tojson", template)
     try:
         tree = jinja2.Environment(autoescape=True).parse(template)
@@ -183,4 +184,19 @@ def _as_jinja(template: str, node: Node, tests: list[Test], notes: Notes) -> tup
     optional = {getattr(part.node, "name", "") for part in tree.find_all(nodes.Filter) if part.name == "default"}
     aliases = "".join(_alias(name) for name in _RESERVED if name in used)
     ending = "\n" * template.endswith("\n")  # Jinja drops the last line break
-    return aliases + template + ending, [name for name in used if name not in optional]
+    printed = [_keys_of(each) for part in tree.find_all(nodes.Output) for each in part.nodes]
+    paths = [[name] for name in used] + [keys for keys in printed if len(keys) > 1 and keys[0] in used]
+    return aliases + template + ending, [keys for keys in paths if keys[0] not in optional]
+
+
+def _keys_of(part: nodes.Node) -> list[str]:
+    if isinstance(part, nodes.Getattr):
+        return [*_keys_of(part.node), part.attr]
+    return [part.name if isinstance(part, nodes.Name) else ""]
+
+
+def _with_blank(value: Any, keys: list[str]) -> Any:
+    """promptfoo prints nothing for a value that a test lacks, where Jinja would refuse the case."""
+    if not keys or not isinstance(value, dict):
+        return value
+    return value | {keys[0]: _with_blank(value.get(keys[0], {} if keys[1:] else ""), keys[1:])}

@@ -50,7 +50,8 @@ class Node:
         return [replace(node, value=item, path=(*node.path, index)).followed() for index, item in enumerate(node.value)]
 
     def followed(self) -> "Node":
-        node, beside = self, {}
+        node = self
+        beside: dict[str, Any] = {}
         for _ in range(jsonio.MAX_DEPTH):
             if not (isinstance(node.value, dict) and isinstance(node.value.get("$ref"), str)):
                 return replace(node, value=node.value | beside) if beside and isinstance(node.value, dict) else node
