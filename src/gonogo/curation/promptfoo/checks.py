@@ -175,7 +175,7 @@ class Checks:
 
 def passages_in(test: Test) -> list[str]:
     context = test.variables.get("context")
-    passages = context if isinstance(context, list) else [context]
+    passages: list[Any] = context if isinstance(context, list) else [context]
     return passages if all(isinstance(each, str) and each.strip() for each in passages) else []
 
 

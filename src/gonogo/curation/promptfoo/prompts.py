@@ -113,6 +113,7 @@ def _is_message(item: object) -> bool:
 def _prompt(node: Node, tests: list[Test], notes: Notes) -> Prompt:
     messages = _messages(node) or [{"role": "user", "content": node.value}]
     roles = [message["role"] for message in messages]
+    inputs: dict[str, Any]
     if roles not in (["user"], ["system", "user"]):
         inputs = {t.id: [each | {"content": filled(each["content"], t.variables)} for each in messages] for t in tests}
         why = "it has several turns, so it is written into each case's input, and an edit to it makes them new cases"
