@@ -41,6 +41,7 @@ class Hallucination(OfAnswer):
         _, faithful = verifier.overall(found)
         # An unsure claim is not supported, and is not known to be contradicted.
         wrong = [each for each in found if not each.supported]
+        intrinsic = _share([each for each in wrong if each.label == "contradicted"], found, "contradicted")
         scores = {
             "": Score(
                 value=float(not faithful),
@@ -49,7 +50,7 @@ class Hallucination(OfAnswer):
                 evidence=findings.evidence(wrong) or None,
             ),
             "share": _share(wrong, found, "not supported"),
-            "intrinsic": _share([each for each in wrong if each.label == "contradicted"], found, "contradicted"),
+            "intrinsic": findings.unless_in_doubt(found, intrinsic),
             "extrinsic": _share([each for each in wrong if each.label != "contradicted"], found, "not in the context"),
             "claims": Score(value=len(found), reason=count(len(found), "claim")),
             "wrong_claims": Score(value=len(wrong), reason=f"{count(len(wrong), 'claim')} not supported"),

@@ -34,7 +34,7 @@ class Fault:
 
 
 def claims_of(summary: str) -> list[str]:
-    return not_too_many([piece for claim in split_claims(not_too_long(summary)) for piece in _pieces(claim)])
+    return not_too_many([piece for claim in split_claims(not_too_long(summary)) for piece in pieces(claim)])
 
 
 def is_foreign(text: str) -> bool:
@@ -47,7 +47,7 @@ def is_foreign(text: str) -> bool:
 
 class Document:
     def __init__(self, text: str) -> None:
-        self.sentences = [" ".join(piece.split()) for each in sentences(text) for piece in _pieces(each)]
+        self.sentences = [" ".join(piece.split()) for each in sentences(text) for piece in pieces(each)]
         self.roots = [frozenset(content_words(each)) for each in self.sentences]
         holders = defaultdict(list)
         for number, roots in enumerate(self.roots):
@@ -70,5 +70,5 @@ class Document:
         return [number for number in best if weights[number] >= _NEARLY * weights[best[0]]]
 
 
-def _pieces(sentence: str) -> list[str]:
+def pieces(sentence: str) -> list[str]:
     return [sentence[start : start + _LONGEST] for start in range(0, len(sentence), _LONGEST)]

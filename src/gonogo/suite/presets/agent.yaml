@@ -15,7 +15,8 @@ scorecard:
     - key_points: {verifier: rules, name: key_points_by_rules}
     - answer_correctness: {verifier: judge, name: answer_correctness_by_judge}
     - behavior
-    - length: {name: replies}
+    # With this threshold, a must-pass case is not failed for only calling tools.
+    - length: {name: replies, threshold: 0}
   operations:
     - p95_latency
     - tokens

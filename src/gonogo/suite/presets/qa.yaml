@@ -10,7 +10,7 @@ scorecard:
   hallucination:
     - hallucination: {verifier: local, source: [context, attachment]}
     - hallucination: {verifier: judge, source: [context, attachment], name: hallucination_by_judge}
-    - distortion: {source: [context, attachment]}
+    - distortion: {source: [context, attachment], kinds: [values, negation, certainty, unrelated]}
   behaviour:
     - behavior
     - refusal
