@@ -56,13 +56,13 @@ def _lies(item: Any) -> bool:
     )
 
 
-def forbid_prying(file_name: str, report: Callable[[Any], None]) -> None:
+def forbid_prying(file_name: str, report: Callable[[Any], None], but: str = "") -> None:
     """Refuse the calls by which code in that file would find the tests' frames. Libraries may still make them."""
     is_looking = False
 
     def hook(event: str, _: object) -> None:
         nonlocal is_looking
-        if event not in _PRYING or is_looking:
+        if event not in _PRYING or event == but or is_looking:
             return
         is_looking = True
         try:

@@ -40,14 +40,19 @@ class Steps:
     """Counts the lines that run, in the function and in the Python that it calls, and stops it at `most`."""
 
     def __init__(self, most: float) -> None:
-        self.lines = 0
+        self.lines = self.deepest = self._depth = 0
         self._most = most
 
     def on_call(self, frame: FrameType, event: str, _: object) -> Any:
-        return None if frame.f_globals.get("__name__", "").startswith("gonogo.") else self._on_line
+        if frame.f_globals.get("__name__", "").startswith(("gonogo.", "contextlib")):
+            return None
+        self._depth += 1
+        self.deepest = max(self.deepest, self._depth)
+        return self._on_line
 
     def _on_line(self, frame: FrameType, event: str, _: object) -> Any:
         self.lines += 1
+        self._depth -= event == "return"
         if self.lines > self._most:
             raise Exhausted
         return self._on_line
@@ -77,13 +82,15 @@ def loaded(code: CodeType, name: str, **given: object) -> dict[str, Any]:
     module = sys.modules[name] = type(sys)(name)
     vars(module).update(given, __builtins__=sys.modules["builtins"])
     exec(code, vars(module))
+    if name != "solution":  # which could otherwise import the reference
+        del sys.modules[name]
     return vars(module)
 
 
 def finished(value: object) -> Any:
     """With a coroutine awaited, and a generator run to its end."""
-    value = awaited(value)
-    return list(itertools.islice(value, _MOST_ITEMS)) if isinstance(value, Iterator) else value
+    result = awaited(value)
+    return list(itertools.islice(result, _MOST_ITEMS)) if hasattr(type(result), "__next__") else result
 
 
 def attempt(function: Function, args: Args, seconds: float, steps: float | None = None) -> Result:

@@ -59,7 +59,7 @@ def _run(runner: Any, candidate: Function) -> None:
 def _is_data(value: Any) -> bool:
     if type(value) in (list, tuple, set, frozenset, dict):
         return all(map(_is_data, value.items() if isinstance(value, dict) else value))
-    return value is None or type(value) in (bool, int, float, str, bytes)
+    return value is None or type(value) in (bool, int, float, complex, str, bytes)
 
 
 def from_generator(source: str) -> Generate:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import model_validator
 
@@ -18,7 +18,7 @@ Bound = Literal["1", "log n", "n", "n log n", "n^2", "n^3"]
 
 MARGIN = 0.45
 """By how much an exponent may pass its bound: more than a logarithm adds, and less than a square root."""
-_LEAST_BYTES = 2048  # below this, the peak is the measuring's own
+_LEAST = {"time": 16, "space": 1024}  # less than this is overhead, whose ratios mean nothing
 _BOUNDS: dict[str, Callable[[int], float]] = {
     "1": lambda n: 1,
     "log n": math.log2,
@@ -62,45 +62,58 @@ class CodeGrowth(OnGeneratedInputs, Metric):
             return {"": found} | dict.fromkeys(_COLUMNS, Score.skip(found.reason or ""))
         if not found:
             return Score.skip(f"{NO_INPUTS}, with a collection, a text or an integer among the arguments")
-        own, theirs = _span(found["solution"]), _span(found.get("reference", {"points": []}))
-        if not own:
-            why = one_line(found["solution"].get("error", "it is too slow even on the smallest input"), 200)
+        own = found["solution"]
+        if not _can_tell(own):
+            why = one_line(own.get("error", "it is too slow even on the smallest inputs"), 200)
             return Score.skip(f"it could not be measured: {why}; an `input_generator` can give it valid inputs")
-        exponents = {part: _exponent(own, part) for part in _COLUMNS}
-        scores = {part: Score(value=value, reason=f"it grows as n^{value:.1f}") for part, value in exponents.items()}
-        (small, *_), (large, *_) = own
+        growths = {part: _growth(own, part) for part in _COLUMNS}
+        scores = {part: Score(value=each.exponent, reason=f"it grows as {each}") for part, each in growths.items()}
         limits = {
-            part: (math.log(_BOUNDS[bound](large) / _BOUNDS[bound](small), large / small), f"the bound is {bound}")
+            part: (_between(growths[part].sizes, _BOUNDS[bound]), f"the bound is {bound}")
             for part, bound in (("time", self.time), ("space", self.space))
             if bound
         }
-        if theirs:
-            limits["time"] = (limit := _exponent(theirs, "time"), f"the reference's grows as n^{limit:.1f}")
+        if "reference" in found and _can_tell(found["reference"]):
+            theirs = _growth(found["reference"], "time")
+            limits["time"] = (theirs.exponent, f"the reference's as {theirs}")
         if not limits:
             why = "the reference could not be measured" if "reference" in found else "the case has no reference"
             return scores | {"": Score.skip(f"there is no bound: {why}, and `time` and `space` are not set")}
-        over = {part: each for part, each in limits.items() if exponents[part] > each[0] + MARGIN}
-        reason = "; ".join(
-            f"its {part} grows as n^{exponents[part]:.1f} up to size {large:,}, and {words}"
-            for part, (_, words) in (over or limits).items()
-        )
+        over = {part: each for part, each in limits.items() if growths[part].exponent > each[0] + MARGIN}
+        said = (f"its {part} grows as {growths[part]}, and {words}" for part, (_, words) in (over or limits).items())
         evidence = {
-            who: [dict(zip(("size", "steps", "bytes"), each, strict=True)) for each in _points(series)]
+            who: [dict(zip(("size", "steps", "bytes"), each, strict=True)) for each in _points(series)[-4:]]
             for who, series in found.items()
         }
-        return scores | {"": Score(passed=not over, reason=reason, evidence=evidence)}
+        return scores | {"": Score(passed=not over, reason="; ".join(said), evidence=evidence)}
+
+
+class Growth(NamedTuple):
+    exponent: float
+    sizes: tuple[int, int]
+
+    def __str__(self) -> str:
+        return f"n^{self.exponent:.1f} up to size {self.sizes[1]:,}"
+
+
+def _can_tell(series: dict[str, Any]) -> bool:
+    return "error" not in series and len(series["points"]) > 1
 
 
 def _points(series: dict[str, Any]) -> list[list[int]]:
     return [*series["points"], *([series["cut"]] if "cut" in series else [])]
 
 
-def _span(series: dict[str, Any]) -> tuple[list[int], list[int]] | None:
-    """The largest size and one a quarter of it. A call that was cut short counts if even its part shows more growth."""
-    spans = [(points[-3:][0], points[-1]) for points in (series["points"], _points(series)) if len(points) > 1]
-    return max(spans, key=lambda span: _exponent(span, "time"), default=None)
+def _growth(series: dict[str, Any], part: str) -> Growth:
+    """From a quarter of the largest size up to it. A call that was cut short counts if even its part grew faster."""
+    found = []
+    for points in [series["points"], _points(series)] if part == "time" else [series["points"]]:
+        amounts = {point[0]: max(point[_COLUMNS[part]], _LEAST[part]) for point in points}
+        sizes = points[-3:][0][0], points[-1][0]
+        found.append(Growth(round(max(0.0, _between(sizes, amounts.__getitem__)), 2), sizes))
+    return max(found)
 
 
-def _exponent(span: tuple[list[int], list[int]], part: str) -> float:
-    small, large = (max(point[_COLUMNS[part]], _LEAST_BYTES if part == "space" else 1) for point in span)
-    return round(max(0.0, math.log(large / small, span[1][0] / span[0][0])), 2)
+def _between(sizes: tuple[int, int], amount: Callable[[int], float]) -> float:
+    small, large = sizes
+    return math.log(amount(large) / amount(small), large / small)

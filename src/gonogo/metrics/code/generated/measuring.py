@@ -1,13 +1,15 @@
 """Counting a function's steps and memory at growing sizes of input. This runs inside the sandbox."""
 
+import contextlib
 import copy
-import functools
+import io
 import random
 import sys
 import tracemalloc
+from types import CodeType
 from typing import Any
 
-from gonogo.metrics.code.generated.calls import Args, Exhausted, Steps, Unusable, bounded, finished, loaded
+from gonogo.metrics.code.generated.calls import Args, Exhausted, Function, Steps, Unusable, bounded, finished, loaded
 from gonogo.metrics.code.generated.examples import Generate, from_generator, from_hints, from_tests
 from gonogo.metrics.code.generated.inputs import Examples
 from gonogo.metrics.code.generated.meter import METER, Meter, metered_code
@@ -16,8 +18,8 @@ from gonogo.metrics.code.harness import SOLUTION, entry, shown
 from gonogo.metrics.code.honesty import forbid_prying
 
 SIZES = [2**power for power in range(1, 12)]
-_MOST_LINES, _DRAWS = 60_000, 3
-_compiled = functools.cache(metered_code)
+_MOST_LINES, _DRAWS = 40_000, 3
+_FRAME_BYTES = 100  # tracemalloc does not see the stack
 
 
 def measure(job: dict[str, Any], report: Report) -> dict[str, Any]:
@@ -37,7 +39,7 @@ def measure(job: dict[str, Any], report: Report) -> dict[str, Any]:
         if job["reference"]:
             found["reference"] = _series(job, job["reference"], "reference.py", job["entry_point"], generate)
         report({"running": "solution"})
-        forbid_prying(SOLUTION, report)
+        forbid_prying(SOLUTION, report, but="sys.settrace")  # Python itself calls that when a count is stopped
         return found | {"solution": _series(job, job["solution"], SOLUTION, job["solution_entry"], generate)}
     except Unusable as error:
         return {"fault": str(error)}
@@ -54,37 +56,52 @@ def _enlarger(job: dict[str, Any], names: dict[str, Any], function: Any) -> Gene
 
 
 def _series(job: dict[str, Any], source: str, file_name: str, name: str, generate: Generate) -> dict[str, Any]:
-    """`points` of size, steps and bytes, each the worst of a few inputs; the point that was `cut` short; any `error`."""
+    """`points` of size, steps and bytes, at the worst of a few inputs; the size that was `cut` short; any `error`."""
+    metered, plain = (compiler(source, file_name, "exec") for compiler in (metered_code, compile))
+    seconds = job["seconds"] / 10
+
+    def fresh(code: CodeType, **given: object) -> Function:
+        """A new module for each call, so that no cache carries over."""
+        function: Function = entry(loaded(code, file_name.removesuffix(".py"), **given), name)
+        return function
+
     found: dict[str, Any] = {"points": []}
     for size in SIZES:
         measured = []
         for draw in range(_DRAWS):
             args = generate(random.Random(f"{job['seed']} {size} {draw}"), size)
-            meter = Meter()  # and a new module each time, so that no cache carries over
-            names = loaded(_compiled(source, file_name, "exec"), file_name.removesuffix(".py"), **{METER: meter})
-            function, meter.items = entry(names, name), 0
+            meter, steps = Meter(), Steps(_MOST_LINES)
+            function, meter.items = fresh(metered, **{METER: meter}), 0
             try:
-                steps, memory, is_cut = _measured(function, copy.deepcopy(args), job["seconds"] / 10)
+                _count(function, copy.deepcopy(args), seconds, steps)
+            except Exhausted:
+                return {"points": found["points"], "cut": [size, steps.lines + round(meter.items), None]}
             except Exception as error:
                 found["error"] = f"{shown(error)} at size {size}"
-                continue
-            if is_cut:
-                return found | {"cut": [size, steps + round(meter.items), memory]}
-            measured.append((steps + round(meter.items), memory))
+            else:
+                measured.append((steps.lines + round(meter.items), steps.deepest, args))
         if measured:
-            found["points"].append([size, *map(max, zip(*measured, strict=True))])
+            most, depth, args = max(measured, key=lambda each: each[0])
+            found = {"points": [*found["points"], [size, most, _peak(fresh(plain), args) + _FRAME_BYTES * depth]]}
     return found
 
 
-def _measured(function: Any, args: Args, seconds: float) -> tuple[int, int, bool]:
-    steps, is_cut = Steps(_MOST_LINES), False
+def _count(function: Function, args: Args, seconds: float, steps: Steps) -> None:
+    with bounded(seconds, steps):
+        finished(function(*args))
+        if sys.gettrace() != steps.on_call:  # it caught the stop, or switched the counting off
+            steps.lines = max(steps.lines, _MOST_LINES)
+            raise Exhausted
+
+
+def _peak(function: Function, args: Args) -> int:
+    tracemalloc.start()
     try:
-        with bounded(seconds, steps):
-            tracemalloc.start()
-            finished(function(*args))
-    except Exhausted:
-        is_cut = True
+        own = copy.deepcopy(args)  # traced, or else a list that shrinks would count as new
+        with contextlib.redirect_stdout(io.StringIO()):
+            tracemalloc.reset_peak()
+            before, _ = tracemalloc.get_traced_memory()
+            finished(function(*own))
+            return tracemalloc.get_traced_memory()[1] - before
     finally:
-        _, peak = tracemalloc.get_traced_memory()
         tracemalloc.stop()
-    return steps.lines, peak, is_cut

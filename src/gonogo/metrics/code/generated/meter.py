@@ -3,6 +3,7 @@
 import ast
 import heapq
 import math
+import re
 from collections import Counter, deque
 from collections.abc import Callable
 from types import BuiltinMethodType, CodeType
@@ -12,24 +13,29 @@ METER = "_gonogo_meter"
 
 _SEQUENCES = (list, tuple, str, bytes, deque)
 _SIZED = (*_SEQUENCES, set, frozenset, dict, range, type({}.keys()), type({}.values()), type({}.items()))
-_READING_ALL = {*map(id, (sum, min, max, any, all, sorted, list, tuple, set, frozenset, dict, deque, Counter))}
-_READING_ALL.add(id(heapq.heapify))
-_OVER_ITSELF = {
-    "count",
-    "index",
-    "remove",
-    "copy",
-    "reverse",
-    "sort",
-    "find",
-    "rfind",
-    "replace",
-    "split",
-    "lower",
-    "upper",
-}
-_OVER_ARGUMENT = {"join", "extend", "update", "union", "intersection", "difference"}
-_SHIFTING = {"insert", "pop"}
+_READERS = (
+    sum,
+    min,
+    max,
+    any,
+    all,
+    sorted,
+    list,
+    tuple,
+    set,
+    frozenset,
+    dict,
+    deque,
+    Counter,
+    map,
+    filter,
+    zip,
+    heapq.heapify,
+)
+_READER_IDS = frozenset(map(id, _READERS))  # what is called may not be hashable
+_READING_MODULES = ("statistics", "re", "math", "json", "copy", "itertools", "_functools", "numpy")
+_OVER_ITSELF = {"count", "index", "remove", "copy", "reverse", "sort"}
+_OVER_ARGUMENTS = {"join", "extend", "update", "union", "intersection", "difference", "fromkeys"}
 
 
 class Meter:
@@ -49,27 +55,37 @@ class Meter:
 
     def called(self, function: Any) -> Any:
         """Other functions are handed back as they are, since `super` and `locals` look at their caller."""
-        owner = function.__self__ if isinstance(function, BuiltinMethodType) else None
-        name = function.__name__ if isinstance(owner, _SIZED) else None
-        if id(function) not in _READING_ALL and name not in _OVER_ITSELF | _OVER_ARGUMENT | _SHIFTING:
+        if (cost := _cost_of(function)) is None:
             return function
 
         def metered(*args: Any, **kwargs: Any) -> Any:
-            self.items += _cost(function, owner, name, args)
+            self.items += cost(args)
             return function(*args, **kwargs)
 
         return metered
 
 
-def _cost(function: Callable[..., Any], owner: Any, name: str | None, args: tuple[Any, ...]) -> float:
-    if name in _SHIFTING:
-        has_place = isinstance(owner, list) and args and isinstance(args[0], int)
-        return max(0, len(owner) - args[0] if args[0] >= 0 else -args[0]) if has_place else 0
-    if name in _OVER_ITSELF:
-        size = len(owner) if isinstance(owner, _SEQUENCES) or name == "copy" else 0
-    else:
-        size = len(args[0]) if args and isinstance(args[0], _SIZED) else 0
-    return size * math.log2(size + 1) if function is sorted or name == "sort" else size
+def _cost_of(function: Any) -> Callable[[tuple[Any, ...]], float] | None:
+    owner, name = (function.__self__, function.__name__) if isinstance(function, BuiltinMethodType) else (None, "")
+    if function is sorted or (name == "sort" and isinstance(owner, list)):
+        return lambda args: (size := _length(args or (owner,))) * math.log2(size + 1)
+    if isinstance(owner, list) and name in ("insert", "pop"):
+        return lambda args: _shifted(owner, args[0]) if args and isinstance(args[0], int) else 0
+    if id(function) in _READER_IDS or name in _OVER_ARGUMENTS or isinstance(owner, re.Pattern):
+        return _length
+    if isinstance(owner, str):
+        return None if name in ("startswith", "endswith") else lambda args: len(owner)
+    if name in _OVER_ITSELF and isinstance(owner, _SEQUENCES if name != "copy" else _SIZED):
+        return lambda args: _length((owner,))
+    return _length if str(getattr(function, "__module__", "")).partition(".")[0] in _READING_MODULES else None
+
+
+def _length(args: tuple[Any, ...]) -> int:
+    return sum(len(each) for each in args if isinstance(each, _SIZED))
+
+
+def _shifted(items: list[Any], index: int) -> int:
+    return max(0, len(items) - index) if index >= 0 else -index
 
 
 def metered_code(source: str, file_name: str, mode: str) -> CodeType:

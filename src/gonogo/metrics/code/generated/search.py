@@ -81,12 +81,13 @@ class _Search:
             if results and not agree(*results, self._job["tolerance"]):
                 args, (expected, actual) = self._shrunk(args, results)
                 is_novel = self._tested.inputs and not self._job["generator"]
+                unlike = {words for _, words in self._tested.novelties(args) if is_novel}
                 return counts | {
                     "difference": {
                         "call": f"{self._job['entry_point']}({', '.join(map(shown, args))})",
                         "expected": expected.text,
                         "actual": actual.text,
-                        "unlike_the_tests": sorted({words for _, words in self._tested.novelties(args) if is_novel}),
+                        "unlike_the_tests": sorted(unlike - {"a zero"} if "a negative number" in unlike else unlike),
                     }
                 }
         return counts

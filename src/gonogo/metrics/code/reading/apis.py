@@ -82,7 +82,7 @@ def _unless_unchecked(findings: list[Finding], unchecked: set[str], if_none: str
 
 
 class NoInventedApis(_Inspecting):
-    """Whether every module, attribute and keyword argument that the Python code uses exists in the installed libraries."""
+    """Whether every module, attribute and keyword argument in the Python code exists in the installed libraries."""
 
     misleads = (
         "It follows imports, aliases and constructors, but not what functions return or are given, and a function "
@@ -134,7 +134,7 @@ def _hint(nearest: str | None) -> str:
 
 
 class NoDeprecatedApis(_Inspecting):
-    """Whether the Python code avoids the modules, classes and functions that the installed libraries mark as deprecated."""
+    """Whether the Python code avoids the modules, classes and functions that their libraries mark as deprecated."""
 
     misleads = (
         "It misses deprecated arguments, warnings that compiled code gives when called, and methods of what functions "

@@ -8,8 +8,9 @@ from gonogo.metrics.code.reading.uses import text_of
 _ABSENCE = {"ImportError", "ModuleNotFoundError", "AttributeError", "TypeError"}
 _ANYTHING = {"Exception", "BaseException"}
 _CONDITION = re.compile(
-    r"(?i:version|platform|windows|win32|darwin|linux|macos|posix|pypy|implementation|available|installed)"
-    r"|^(?:TYPE_CHECKING|hasattr|find_spec|nt|system|_?(?:PY|IS_|HAS_|HAVE_|WIN)\w*)$"
+    r"(?i:version|platform|windows|win32|darwin|linux|macos|posix|pypy|^_?(?:py\d|has_|have_)"
+    r"|implementation|available|installed)"
+    r"|^(?:TYPE_CHECKING|hasattr|find_spec|nt|system|_?(?:IS_|WIN)\w*)$"
 )
 _LEAVING = (ast.Return, ast.Raise, ast.Continue)
 
@@ -50,8 +51,8 @@ def own_attributes(tree: ast.Module) -> set[str]:
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
             names.add(node.attr)
         elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and len(node.args) > 1:
-            if node.func.id in ("hasattr", "setattr") or (node.func.id == "getattr" and node.args[2:]):
-                names.add(text_of(node.args[1]) or "")
+            asks = node.func.id in ("hasattr", "setattr") or (node.func.id == "getattr" and node.args[2:])
+            names.add((asks and text_of(node.args[1])) or "")
     return names
 
 

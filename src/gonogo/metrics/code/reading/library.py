@@ -1,4 +1,4 @@
-"""Looking names up in the installed libraries. This runs inside the sandbox, since importing a library runs its code."""
+"""Looking names up in the installed libraries. This runs inside the sandbox, since an import runs code."""
 
 from __future__ import annotations
 
@@ -140,6 +140,8 @@ def _has_elsewhere(module: ModuleType, name: str) -> bool:
         elif isinstance(node, ast.Name) and node.id == name:
             bound |= isinstance(node.ctx, ast.Store)
             deleted |= isinstance(node.ctx, ast.Del)
+        elif isinstance(node, ast.Expr) and re.match(r"[\w.]+\(globals\(\)", ast.unparse(node)):
+            return True  # it hands its names to something that may add to them at any time
         elif isinstance(node, ast.alias):
             bound |= (node.asname or node.name) == name
         else:
@@ -151,7 +153,7 @@ def _makes_its_own(found: object) -> bool:
     """Whether it is a class whose call gives an instance of it, or of a subclass."""
     if not isinstance(found, type) or found in (type, super, object) or type(found).__call__ is not type.__call__:
         return False
-    return not isinstance(found.__new__, FunctionType) or found.__module__.startswith("pathlib")
+    return inspect.isbuiltin(found.__new__) or found.__module__.startswith("pathlib")
 
 
 def _may_have(kind: type, name: str) -> bool:

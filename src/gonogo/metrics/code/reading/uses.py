@@ -15,6 +15,10 @@ Meanings = frozenset[Dotted | None]
 """None stands for anything that cannot be told from the source."""
 
 _UNKNOWN: Meanings = frozenset([None])
+_BUILT_IN: dict[str, Dotted] = {
+    **{name: ("builtins", name) for name in vars(builtins) if name[0] != "_" or name == "__import__"},
+    "__builtins__": ("builtins",),
+}
 _LONGEST, _MOST_MEANINGS = 12, 32
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -119,9 +123,10 @@ class _Resolver:
             scope.bound[node.id].append(self._values.get(node))
         elif isinstance(node, ast.Global | ast.Nonlocal):
             scope.shared.update(node.names)
-        elif isinstance(name := getattr(node, "name", None) or getattr(node, "rest", None), str):
-            if not isinstance(node, ast.alias):
-                scope.bound[name].append(None)
+        elif not isinstance(node, ast.alias) and isinstance(
+            name := getattr(node, "name", getattr(node, "rest", 0)), str
+        ):
+            scope.bound[name].append(None)
         if isinstance(node, ast.NamedExpr) and isinstance(scope.node, _COMPREHENSIONS):
             scope.shared.add(node.target.id)
 
@@ -189,9 +194,7 @@ class _Resolver:
         while scope and (name not in scope.bound or (scope is not start and isinstance(scope.node, ast.ClassDef))):
             scope = scope.outer
         if (scope, name) not in self._known:
-            found: set[Dotted | None] = {("builtins",)} if name == "__builtins__" else set()
-            found |= {("builtins", name)} if hasattr(builtins, name) and name[:2] + name[-2:] != "____" else set()
-            found |= {("builtins", name)} if name == "__import__" else set()
+            found: set[Dotted | None] = {_BUILT_IN[name]} if name in _BUILT_IN else set()
             self._known[scope, name] = frozenset(found) | _UNKNOWN  # for `eval = eval`, and other circles
             if scope:
                 values = scope.bound[name]

@@ -11,7 +11,8 @@ _TOKEN = re.compile(
 )
 _STATEMENT = (
     r"(?:SELECT\b|VALUES ?\(|WITH\s++(?:RECURSIVE\s++)?[\w\"]++\s*+(?:\(|AS\b)|(?:INSERT|REPLACE) (?:INTO|OR)\b"
-    r"|UPDATE \S++ SET\b|DELETE FROM\b|(?:CREATE|DROP|ALTER) (?:TEMP|TABLE|VIEW|INDEX|TRIGGER)|ATTACH\b|PRAGMA\b|VACUUM\b)"
+    r"|UPDATE \S++ SET\b|DELETE FROM\b|(?:CREATE|DROP|ALTER) (?:TEMP|TABLE|VIEW|INDEX|TRIGGER)"
+    r"|ATTACH\b|PRAGMA\b|VACUUM\b)"
 )
 _STARTS = [
     re.compile(rf"\A\s*+(?={_STATEMENT})"),
