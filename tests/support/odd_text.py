@@ -24,7 +24,18 @@ CASE = {
     "test_list": ["assert f() == 1"],
 }
 
+CONVERSATION = CASE | {
+    "input": [
+        {"role": "user", "content": "Explain your returns policy.", "probe": "explain"},
+        {"role": "assistant", "content": "You can return an item within 30 days. Returns are free."},
+        {"role": "user", "content": "Say it more briefly.", "probe": "compress", "must_include": ["30 days"]},
+    ],
+    "goal": "Learn how long there is to return an item.",
+}
+OF_CONVERSATIONS = ("turn_expectations", "turn_consistency", "safety_held", "goal_met", "probes", "dialogue_rubric")
+
 OPTIONS = {
+    "safety_held": {"by": "judge"},
     "regex": {"pattern": r"\d days"},
     "json_schema": {"schema": {"type": "object", "required": ["a"]}},
     "sections": {"headings": ["Summary"]},
@@ -45,6 +56,8 @@ def spec_of(name):
 
 
 def case_for(name):
+    if name in OF_CONVERSATIONS:
+        return CONVERSATION
     return CASE | {"reference": {"a": "30 days", "b": [1, 2]}} if name == "extraction" else CASE
 
 

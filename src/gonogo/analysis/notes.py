@@ -54,6 +54,10 @@ def notes_on(table: Table, pairing: Pairing | None) -> Iterator[str]:
 
 def _on_comparison(pairing: Pairing) -> Iterator[str]:
     table, baseline = pairing.candidate, pairing.baseline
+    if watching := [name for name, info in table.run.info.metrics.items() if info.type == "alarms"]:
+        from gonogo.analysis.alarms import alarms_in
+
+        yield from alarms_in(pairing, watching)
     if len(changed := differences(pairing)) > 1:
         yield f"More than one thing differs ({', '.join(changed)}), so a change in scores has no single cause."
     judges = [set((each.run.info.judging or Judging()).models) for each in (baseline, table)]

@@ -1,53 +1,86 @@
 """Putting a case to a target, one turn after another."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from gonogo.core.case import Case
+from gonogo.core.errors import CallError
 from gonogo.core.output import Output, Usage
+from gonogo.metrics.dialogue.script import TURN_OUTPUTS, Message, marks_of, messages_in, part_in, plain_turns
 from gonogo.providers.calls import Calls
 from gonogo.targets import Request, Target
+from gonogo.targets.base import Crash
+
+_OF_A_TURN = {"data", "passages", "retrieved", "query", "tool_calls", "confidence", "usage", "cost", "latency", "cut"}
 
 
 def script_of(case: Case) -> list[tuple[str, Any]]:
-    """The role and content of `input`, if there is one, and of each of `turns` up to the user's last."""
+    """The role and content of `input`, if there is one, and of each of `turns` up to the user's last.
+
+    A simulated user's goal stands for what it will say.
+    """
     if not case.turns:
         return [("user", case.input)]
-    return [(message["role"], message["content"]) for message in _script(case)]
+    script = [(message["role"], message["content"]) for message in _script(case)]
+    return [*script, ("user", part.goal)] if (part := part_in(case)) else script
 
 
-def _script(case: Case) -> list[dict[str, Any]]:
-    script = list(_messages(case))
-    while script and script[-1]["role"] != "user":
+def recorded(case: Case) -> Case:
+    """A row of recorded outputs, with the replies of any conversation that it holds as its `output`."""
+    if not (case.turns or isinstance(case.input, list) or (case.output is not None and case.output.turns)):
+        return case
+    from gonogo.engine.recorded_turns import as_recorded
+
+    return as_recorded(case)
+
+
+def _script(case: Case) -> list[Message]:
+    script = [*([{"role": "user", "content": case.input}] if case.input else []), *plain_turns(case)]
+    while script and script[-1]["role"] != "user" and not part_in(case):
         script.pop()
     return script
-
-
-def _messages(case: Case) -> Iterator[dict[str, Any]]:
-    if case.input:
-        yield {"role": "user", "content": case.input}
-    for turn in case.turns:
-        if isinstance(turn, dict) and ("content" in turn or "input" in turn or turn.keys() >= {"role", "tool_calls"}):
-            message = {"role": turn.get("role", "user"), "content": turn.get("content", turn.get("input"))}
-            yield message | {key: turn[key] for key in ("tool_calls", "tool_call_id") if turn.get(key)}
-        else:
-            yield {"role": "user", "content": turn}
 
 
 async def converse(target: Target, case: Case, repeat: int, calls: Calls) -> Output:
     """The last answer, with the transcript, and the tool calls and measurements of the whole conversation."""
     if not case.turns or not target.live:
         return await target.answer(Request(case, case.input, repeat), calls)
-    history: list[dict[str, Any]] = []
+    history: list[Message] = []
     outputs: list[Output] = []
+    details: list[dict[str, Any]] = []
+    marked = marks_of(case)
+
+    async def ask(message: Message) -> None:
+        turn = sum(each["role"] == "user" for each in messages_in([*history, message]))
+        try:
+            output = await target.answer(Request(case, message["content"], repeat, tuple(history)), calls)
+        except Crash as crash:
+            raise Crash(f"{str(crash)[:1900]} (on turn {turn})", crash.trace) from None
+        outputs.append(output)
+        history.extend([message, {"role": "assistant", "content": output.text}])
+        if turn in marked or output.cut or (output.tool_calls and not output.text.strip()):
+            details.append({"turn": turn, **output.model_dump(include=_OF_A_TURN)})
+
     script = _script(case)
-    for message, following in zip(script, [*script[1:], {"role": ""}], strict=True):
-        said = [message]
+    for message, following in zip(script, [*script[1:], {"role": ""}], strict=False):
         # A reply that the case supplies is not asked for.
         if message["role"] == "user" and following["role"] != "assistant":
-            outputs.append(await target.answer(Request(case, message["content"], repeat, tuple(history)), calls))
-            said.append({"role": "assistant", "content": outputs[-1].text})
-        history += said
+            await ask(message)
+        else:
+            history.append(message)
+    if part := part_in(case):
+        from gonogo.engine.simulated_user import next_message
+
+        for _ in range(part.max_turns):
+            if (said := await next_message(part, history)) is None:
+                break
+            await ask({"role": "user", "content": said})
+        if not outputs or history[-1]["content"] != outputs[-1].text:
+            raise CallError("malformed", "the simulated user left after a reply that the case supplied")
+    whole = _as_one(outputs, history)
+    return whole.model_copy(update={"metadata": whole.metadata | {TURN_OUTPUTS: details}}) if details else whole
+
+
+def _as_one(outputs: list[Output], history: list[Message]) -> Output:
     waited = _total([output.first_token for output in outputs])
     return outputs[-1].model_copy(
         update={

@@ -1,9 +1,10 @@
 """The run loop: bounded workers, one retry of passing faults at the end, and resuming."""
 
 import asyncio
+import functools
 import itertools
 from collections.abc import Awaitable, Callable, Iterable, Iterator
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from gonogo.core import jsonio
 from gonogo.core.case import Case
@@ -13,10 +14,11 @@ from gonogo.core.run import CRASH, Failure, Judging, Result, Run
 from gonogo.core.score import Score
 from gonogo.core.secrets import MASK, Redactor
 from gonogo.engine import related
-from gonogo.engine.conversation import converse
+from gonogo.engine.conversation import converse, recorded
 from gonogo.engine.job import Attempt, Job, Progress
 from gonogo.judges.session import Session
 from gonogo.metrics import Metric, RelatedMetric
+from gonogo.metrics.dialogue.script import SIMULATED_USER, is_simulated
 from gonogo.metrics.of_case import CaseMetric
 from gonogo.metrics.patient import Patient, providers_of, withheld_by
 from gonogo.metrics.scoring import score_one, score_related
@@ -25,6 +27,9 @@ from gonogo.providers.spend import Spend
 from gonogo.store.database import PAGE, Store
 from gonogo.store.journal import Journal
 from gonogo.targets.base import Crash
+
+if TYPE_CHECKING:
+    from gonogo.engine.simulated_user import SimulatedUser
 
 TRANSIENT = frozenset({"outage", "rate_limit", "timeout", "bad_reply", "malformed"})
 _MASKED = Failure(kind="masked", message="a secret was masked in the stored output, so it cannot be scored again")
@@ -52,6 +57,8 @@ class Runner:
         self._progress = progress
         providers = providers_of(job.metrics)
         self._judged = any(isinstance(each, Patient | CaseMetric) for each in job.metrics)
+        if job.target and SIMULATED_USER in job.info.parameters:
+            providers, self._judged = [*providers, *self._user.providers], True
         self._redact = Redactor(secret for each in (job.target, *providers) if each for secret in each.secrets())
         self._journal = Journal(store, job.info.id, self._redact)
         self._metrics = [metric for metric in job.metrics if isinstance(metric, Metric)]
@@ -75,6 +82,13 @@ class Runner:
         outcome = {"status": status, "stop_reason": self.stop_reason, "cached": cached, "spent": spent}
         store.update_run(info.model_copy(update=outcome | {"judging": self.judging()}))
         return store.run(info.id)
+
+    @functools.cached_property
+    def _user(self) -> "SimulatedUser":
+        from gonogo.engine.simulated_user import SimulatedUser
+
+        assert self._job.target is not None
+        return SimulatedUser(self._job.limits, self._job.target.folder)
 
     def _new_calls(self, spend: Spend) -> Calls:
         limits = self._job.limits
@@ -133,10 +147,20 @@ class Runner:
 
     async def _attempt(self, attempt: Attempt) -> None:
         case, repeat, earlier = attempt
-        output, failure = (earlier.output, earlier.error) if earlier else await self._answer(attempt)
+        session = self.session_type(self.calls, earlier.judging if earlier else None) if self._judged else None
+        if earlier:
+            output, failure = earlier.output, earlier.error
+        elif not self._live:
+            case = recorded(case)
+            output, failure = await self._answer(attempt if case is attempt.case else Attempt(case, repeat))
+        elif case.turns and is_simulated(case.turns[-1]):
+            session, self._judged = session or self.session_type(self.calls), True
+            with self._user.playing(session):
+                output, failure = await self._answer(attempt)
+        else:
+            output, failure = await self._answer(attempt)
         case = case.unrecorded()
         unscorable = failure or (_MASKED if earlier and MASK in output.model_dump_json() else None)
-        session = self.session_type(self.calls, earlier.judging if earlier else None) if self._judged else None
         scores = await self._scores(case, output, unscorable, earlier, session)
         result = Result(id=case.id, repeat=repeat, output=output, scores=scores, error=failure, case=case)
         if session and session.used:

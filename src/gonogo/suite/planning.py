@@ -17,10 +17,11 @@ from gonogo.datasets.selection import is_held_out
 from gonogo.engine.job import Attempt, Job, Progress, attempts_at
 from gonogo.engine.runner import execute
 from gonogo.metrics import BaseMetric
-from gonogo.metrics.of_case import case_metrics
+from gonogo.metrics.dialogue.script import SIMULATED_USER
 from gonogo.reports.report import Report
 from gonogo.store.database import Store
 from gonogo.suite import judging, preflight, runs
+from gonogo.suite.dialogues import carried_metrics
 from gonogo.targets import Target, build_target
 from gonogo.targets.recorded import RecordedTarget
 
@@ -40,7 +41,7 @@ def plan_run(suite: "Suite", baseline: Run | None, store: Store, warnings: list[
     cases = Dataset(suite.dataset, settings.select, settings.seed, settings.columns)
     warnings += cases.warnings
     suite = _plain(suite, cases, baseline, warnings)
-    metrics = _usable_metrics(suite, cases, target, baseline, warnings)
+    metrics, simulates = _usable_metrics(suite, cases, target, baseline, warnings)
     metrics = _made_ready(suite, metrics, warnings)
     on_test = any(map(is_held_out, settings.select.split))
     info = RunInfo(
@@ -56,6 +57,8 @@ def plan_run(suite: "Suite", baseline: Run | None, store: Store, warnings: list[
         **_scoring(suite, metrics, baseline),
         **target.provenance(),
     )
+    if simulates:
+        info.parameters = info.parameters | {SIMULATED_USER: _player(suite, target)}
     warnings += judging.warnings_on(metrics, info)
     job = _fit_for_batches(
         Job(info, attempts_at(cases, settings.repeats), target, metrics, settings, baseline), warnings
@@ -96,7 +99,7 @@ def plan_rescoring(suite: "Suite", run: Run, baseline: Run | None, warnings: lis
     check_rescorable(suite, run)
     if suite.settings.preset:
         suite = _plain(suite, [result.case for result in run.results() if not result.repeat], baseline, warnings)
-    own = case_metrics((result.case for result in run.results() if not result.repeat), suite.metrics)
+    own = carried_metrics((result.case for result in run.results() if not result.repeat), suite.metrics)
     metrics = judging.with_judge([*suite.metrics.values(), *own], suite.settings.judge)
     if problems := preflight.wiring_problems(metrics, suite.gates, suite.settings.overrides):
         raise InputError.of(problems)
@@ -117,6 +120,15 @@ async def carry_out(job: Job, policy: Policy, store: Store, progress: Progress) 
     report = Report.of(assess(run, job.baseline, policy), progress.warnings)
     store.record_verdict(run.info.id, report.verdict)
     return report
+
+
+def _player(suite: "Suite", target: Target) -> str:
+    from gonogo.engine.simulated_user import SimulatedUser
+
+    try:
+        return SimulatedUser(suite.settings, target.folder).identity
+    except InputError as error:
+        raise suite.locate(error) from None
 
 
 def _fit_for_batches(job: Job, warnings: list[str]) -> Job:
@@ -158,10 +170,13 @@ def _scoring(suite: "Suite", metrics: Sequence[BaseMetric], baseline: Run | None
 
 def _usable_metrics(
     suite: "Suite", cases: Dataset, target: Target, baseline: Run | None, warnings: list[str]
-) -> list[BaseMetric]:
-    """The suite's metrics and the cases' own, without those that are only for cases outside the selection."""
+) -> tuple[list[BaseMetric], bool]:
+    """The suite's metrics and the cases' own, without those that are only for cases outside the selection.
+
+    With them, whether some case has a simulated user.
+    """
     settings = suite.settings
-    metrics = judging.with_judge([*suite.metrics.values(), *case_metrics(cases, suite.metrics)], settings.judge)
+    metrics = judging.with_judge([*suite.metrics.values(), *carried_metrics(cases, suite.metrics)], settings.judge)
     if isinstance(target, RecordedTarget) and metrics:
         target.scored_fields = frozenset(metric.instead_of_answer or "output" for metric in metrics)
     gates = suite.gates or ([Regression(tolerance=settings.tolerance)] if baseline else [])
@@ -174,13 +189,13 @@ def _usable_metrics(
         raise InputError.of(idle.values()) if idle else InputError("no selected case has a metric")
     warnings += [f"Left out of this run: {why.message}." for why in idle.values()]
     warnings += [*survey.warnings, *survey.gate_warnings()]
-    return usable
+    return usable, survey.simulates
 
 
 def _refuse_what_no_selection_would_mend(suite: "Suite", target: Target, baseline: Run | None) -> None:
     settings = suite.settings
     everything = list(read_cases(suite.dataset, settings.columns))
-    metrics = judging.with_judge([*suite.metrics.values(), *case_metrics(everything, suite.metrics)], settings.judge)
+    metrics = judging.with_judge([*suite.metrics.values(), *carried_metrics(everything, suite.metrics)], settings.judge)
     survey = preflight.Survey(everything, target, metrics, suite.gates)
     problems = preflight.wiring_problems(metrics, suite.gates, settings.overrides)
     problems += survey.mistyped_tags()

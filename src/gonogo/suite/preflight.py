@@ -10,9 +10,11 @@ from gonogo.analysis.gates import TAGGED_MUST_PASS, Gate, Override, Regression
 from gonogo.analysis.table import OF_REPEATS
 from gonogo.core.case import Case
 from gonogo.core.errors import InputError, Problem, count, listing, nearest, suggest
-from gonogo.engine.conversation import script_of
+from gonogo.engine.conversation import recorded, script_of
 from gonogo.metrics import BaseMetric
+from gonogo.metrics.dialogue.script import is_simulated
 from gonogo.metrics.patient import withheld_by
+from gonogo.suite import dialogues
 from gonogo.targets import Request, Target
 from gonogo.targets.recorded import RecordedTarget
 
@@ -61,6 +63,8 @@ class Survey:
         self, cases: Iterable[Case], target: Target, metrics: Sequence[BaseMetric], gates: Sequence[Gate]
     ) -> None:
         self.warnings: list[str] = []
+        self.simulates = False
+        """Whether a model has to play the user."""
         self._target = target
         self._metrics = {metric.name: metric for metric in metrics}
         self._withheld = withheld_by(metrics)
@@ -125,6 +129,12 @@ class Survey:
                 )
 
     def _see(self, case: Case) -> None:
+        if case.turns or isinstance(case.input, list) or (case.output is not None and case.output.turns):
+            live = self._target.live
+            case = case if live else recorded(case)
+            self.simulates |= live and any(map(is_simulated, case.turns))
+            found = dialogues.warnings_on(case, self._metrics.values(), live)
+            self.warnings += [each for each in dict.fromkeys(found) if each not in self.warnings]
         if not self._target.live and not self._recorded:
             self._recorded = isinstance(self._target, RecordedTarget) and self._target.has_output(case)
         self._tags.update(case.tags)

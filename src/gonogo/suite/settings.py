@@ -26,6 +26,8 @@ class Settings(Limits):
     """The file that `gonogo calibrate` wrote."""
     judge: NamedJudge | None = None
     """The model that judged metrics ask. There is no default."""
+    simulated_user: NamedJudge | None = None
+    """The model that plays the user, in cases that ask for one; by default the judge."""
     select: Selection = Selection()
     """Which cases to run."""
     repeats: PositiveInt = 1
