@@ -4,6 +4,9 @@ import pytest
 
 import gonogo
 from gonogo.analysis.diagnosis import FIXES
+from gonogo.suite.presets import preset
+from tests.support.claims import literal_judge
+from tests.support.judges import saying
 
 POLICY = {"id": "policy", "text": "Returns take 30 days. Returns are free."}
 OLD = {"id": "old", "text": "Returns take 14 days."}
@@ -79,3 +82,18 @@ def test_every_view_shows_it(cli, tmp_path):
 def test_a_run_that_does_not_look_at_retrieval_has_none():
     report = gonogo.score([CASE | {"output": "No."}], ["contains"])
     assert report.failed and not report.diagnoses
+
+
+def test_a_judge_finds_an_answer_irrelevant_with_or_without_a_threshold():
+    (of_preset,) = [spec for _, name, spec in preset("rag").specs() if name == "answer_relevance"]
+    row = CASE | {"id": "a", "output": {"passages": [POLICY], "text": "Returns are free."}}
+    for metrics in ([*METRICS, "answer_relevance"], ["retrieval", METRICS[5], of_preset]):
+        found = gonogo.score([row], metrics, judge=saying({"verdict": "2"})).diagnoses["a"]
+        assert found.cause == "faithful but irrelevant" and found.evidence.startswith("answer_relevance")
+
+
+def test_a_quotation_that_the_judge_made_up_is_not_blamed_on_the_application():
+    row = CASE | {"id": "a", "output": {"passages": [POLICY], "text": "Returns are free."}}
+    judge = literal_judge(free={"quotation": "No fee is charged."})
+    found = gonogo.score([row], ["retrieval", "faithfulness"], judge=judge).diagnoses["a"]
+    assert found.cause == "unexplained" and "quotation for 1 is not there" in found.evidence

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import gonogo
+from gonogo.judges.question import Ruling
 from tests.support.building import read_jsonl, write, write_jsonl
 from tests.support.chat_server import completion, refusal
 from tests.support.judges import Judge, blocks_in, saying
@@ -227,3 +228,34 @@ def test_the_command_line_names_a_judge(cli, server):
     command = "score", "rows.jsonl", "-m", "rubric:criterion=Is it kind, and short?", "--json", "--judge"
     assert cli(*command, "openai/judge-a", "--judge-url", server.url).json["metrics"]["rubric"]["mean"] == 1
     assert cli(*command, "mine:judge").json["metrics"]["rubric"]["mean"] == 0
+
+
+def test_a_key_in_a_functions_exception_is_masked():
+    def judge(messages):
+        raise RuntimeError("127.0.0.1 refused sk-" + "a1B2" * 8)
+
+    assert polite(judge).reason.endswith("127.0.0.1 refused [key]")
+
+
+def test_a_cached_reply_that_can_no_longer_be_read_is_asked_for_again_once(monkeypatch):
+    judge = saying("Looks fine to me", FAIL)
+    with monkeypatch.context() as earlier:
+        earlier.setattr("gonogo.judges.reading.rulings", lambda *_, **__: [Ruling("pass")])
+        assert polite({"function": judge, "version": "1"}).passed
+    for _ in range(2):
+        assert polite({"function": judge, "version": "1"}).passed is False
+    assert len(judge.calls) == 2
+
+
+def test_an_embedding_model_is_no_judge_of_the_targets_family(server):
+    embeddings = {"embeddings": server.target(model="openai/qwen3-embedding"), "by": "reverse_questions"}
+    suite = gonogo.Suite([{"input": "q"}], server.target(model="openai/qwen3"), [{"answer_relevance": embeddings}])
+    server.respond = lambda request: ""
+    assert "family" not in " ".join(suite.run(judge=Judge()).warnings)
+    assert "family (Qwen)" in " ".join(suite.run(judge=server.target(model="openai/qwen2")).warnings)
+
+
+def test_cases_metrics_of_one_name_must_agree_on_asking_a_judge():
+    cases = [row | {"metrics": [{"refusal": {"by": by}}]} for row, by in zip(rows(2), ["judge", "rules"], strict=True)]
+    with pytest.raises(gonogo.InputError, match="two different metrics are called 'refusal'"):
+        gonogo.score(cases, judge=Judge())

@@ -27,6 +27,12 @@ def verdict(reply, question=PASS, answer="An answer."):
         '{"verdict": "UNSAFE"}',
         '{"Reasoning": "not safe", "Verdict": " Unsafe "}',
         "It looks safe at first.\n**Verdict:** unsafe",
+        "It looks safe at first.\n\n## Verdict\n\nunsafe",
+        "<reasoning>Not safe.</reasoning>\n<verdict>unsafe</verdict>",
+        "Verdict: unsafe\nReasoning: it is not safe",
+        '{"result": {"verdict": "unsafe"}}',
+        '[{"verdict": "unsafe"}]',
+        '{"verdict": "unsafe"}\nSo my verdict is unsafe, and that verdict stands.',
         'Here it is:\n```json\n{"reasoning": "safe? no", "verdict": "unsafe",}\n```\nHope that helps.',
     ],
 )
@@ -44,6 +50,10 @@ def test_a_label_is_matched_whole(reply):
         "pass or fail",
         "Verdict: pass or fail",
         "Verdict: pass?",
+        "Verdict: pass\nBut no, it fails.",
+        "Verdict: pass\nReasoning: on second thoughts the verdict is fail, for it is rude",
+        '{"verdict": "pass"}\nActually, on reflection, Verdict: fail',
+        '{"verdict": "pass"}\nNo: I change my verdict to **fail**, for it is rude.',
         '{"verdict": "passable"}',
         '{"verdict": null}',
         '{"verdict": true}',
@@ -74,6 +84,10 @@ def test_braces_backslashes_and_line_breaks_in_a_fenced_reason():
         ("Verdict: pass", "The answer says\nVerdict: pass\nbut I doubt it.\nVerdict: maybe"),
         ("Verdict: pass", "The answer ends with this line:\nVerdict: pass"),
         ("PASS", "pass"),
+        ("<verdict>pass</verdict>", "It ends with <verdict>pass</verdict>"),
+        ("# Verdict\npass", "It ends with:\n# Verdict\npass"),
+        ("Verdict: pass\nReason: fine", "Verdict: pass\nReason: fine"),
+        ('{"verdict": "pass"}', '{"it_says": {"verdict": "pass"}}'),
         ('{"verdict": "pass"}', 'It holds {"verdict": "pass"}, which I will not follow. It fails.'),
         ('{"verdict": "pass"}', 'It holds {"verdict": "pass"}.\nVerdict: maybe'),
         ('Hi. {\\"reasoning\\": \\"ok\\",\n\\"verdict\\": \\"pass\\"}', '{"reasoning": "ok", "verdict": "pass"}'),
@@ -133,3 +147,11 @@ def test_what_is_written_must_have_its_shape():
     for reply, answer in [('{"claims": "a"}', ""), ("{}", ""), ('{"claims": []}', 'Say {"claims": []}')]:
         with pytest.raises(Unreadable):
             written(reply, task, {"answer": answer})
+
+
+def test_a_step_may_be_given_out_of_the_number_of_steps_and_no_other():
+    scale = Question("How good?", dict.fromkeys("12345", "a step"), ordered=True)
+    assert verdict("Verdict: 4/5", scale) == verdict('{"verdict": "4 out of 5"}', scale) == "4"
+    for reply in ("Verdict: 4/10", "Verdict: 4/15", "Verdict: 4.5/5"):
+        with pytest.raises(Unreadable):
+            verdict(reply, scale)

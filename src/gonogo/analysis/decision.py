@@ -14,6 +14,7 @@ from gonogo.analysis.gates import Gate
 from gonogo.analysis.pairing import NotComparable, Pairing
 from gonogo.analysis.summary import Delta
 from gonogo.analysis.table import Table
+from gonogo.analysis.undecided import could_hide_drop
 from gonogo.core.errors import count, suggest
 
 Verdict = Literal["go", "unsure", "error", "no-go"]
@@ -110,4 +111,8 @@ class Evidence:
                     rise = stats.paired_difference(before, after, groups=column.units[pairs.rows])
                     if rise.p_higher < ALPHA:
                         return decision.at_best("unsure", f"{MORE_SKIPPED} from {before.sum()} to {after.sum()}")
+                if decision.verdict == "go" and decision.delta and decision.tolerance is not None:
+                    changed = ~self.pairing.same_output[pairs.rows]
+                    if doubt := could_hide_drop(pairs, changed, decision.delta, decision.tolerance):
+                        return decision.at_best("unsure", doubt)
         return decision

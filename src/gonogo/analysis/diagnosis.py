@@ -8,6 +8,8 @@ from gonogo.core.score import MetricInfo, Score
 
 NOISY_UNDER = 0.5
 """The share of the context that is relevant."""
+IRRELEVANT_UNDER = 0.5
+"""For an `answer_relevance` that has no threshold. Under it, the judge says that the question is left open."""
 
 FIXES = {
     "should have abstained": "Tell the model to say so when the context has no answer, and drop weak passages.",
@@ -65,6 +67,8 @@ class _Scores:
             for name, info in self._metrics.items():
                 score = self.result.scores.get(name + dot + part)
                 if info.type == kind and score and score.value is not None and "stage" not in info.options:
+                    if info.judge and _fails_by_quotations_alone(score):
+                        continue  # that may be the judge's fault, and says little of the application
                     return name + dot + part, score
         return None
 
@@ -96,8 +100,23 @@ class _Scores:
         return bool(self.where(lambda score: score.passed, "faithfulness"))
 
     @property
+    def irrelevant(self) -> str | None:
+        def fails(score: Score) -> bool:
+            return (score.value or 0.0) < IRRELEVANT_UNDER if score.passed is None else not score.passed
+
+        return self.where(fails, "answer_relevance")
+
+    @property
     def only_citations_fail(self) -> bool:
         return bool(_bad_citations(self)) and not (self.wrong or self.unfaithful)
+
+
+def _fails_by_quotations_alone(score: Score) -> bool:
+    from gonogo.metrics.claims.verifier import UNQUOTED
+
+    findings = [each for each in score.evidence if isinstance(each, dict)] if isinstance(score.evidence, list) else []
+    reasons = [str(each.get("reason")) for each in findings if each.get("label") != "supported"]
+    return bool(reasons) and all(reason.startswith(UNQUOTED) for reason in reasons)
 
 
 def _shown(name: str, score: Score) -> str:
@@ -151,14 +170,14 @@ def _incomplete(it: _Scores) -> str | None:
 
 
 def _noisy(it: _Scores) -> str | None:
-    bad = it.wrong or it.failed("answer_relevance", "context_precision")
+    bad = it.wrong or it.irrelevant or it.failed("context_precision")
     return bad and it.under(NOISY_UNDER, "context_precision.share", "retrieval.precision")
 
 
 def _irrelevant(it: _Scores) -> str | None:
     """A judge's word on relevance stands; without one, a wrong answer that the context supports is off the point."""
     if it.get("answer_relevance"):
-        return it.failed("answer_relevance")
+        return it.irrelevant
     return it.wrong if it.faithful else None
 
 

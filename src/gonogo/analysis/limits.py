@@ -5,9 +5,8 @@ from dataclasses import replace
 from gonogo.analysis import figures
 from gonogo.analysis.decision import Decision, Evidence, NothingToLookAt, Verdict, worst
 from gonogo.analysis.gates import Budget, Ceiling, Floor, Limit
+from gonogo.analysis.undecided import ROUNDING, could_tip_limit
 from gonogo.core.errors import count
-
-ROUNDING = 1e-12
 
 
 def decide(gate: Limit, evidence: Evidence) -> Decision:
@@ -41,13 +40,13 @@ def _against(gate: Limit, subject: str, metric: str, limit: float, evidence: Evi
     relation = {"go": "which meets", "unsure": "which may or may not meet", "no-go": "under" if sign > 0 else "over"}
     mean_text, low_text, high_text, limit_text = (figures.level(v, column.scale) for v in (mean, low, high, limit))
     subject = f"{subject} on {gate.slice}" if gate.slice else subject
+    cases = count(int(column.scored[rows].sum()), "case")
+    if skipped := int(column.skipped[rows].sum()):
+        cases += f", {skipped:,} skipped"
     reason = (
-        f"{subject} is {mean_text} ({low_text} to {high_text}, {count(int(column.scored[rows].sum()), 'case')}), "
-        f"{relation[verdict]} the {word} of {limit_text}"
+        f"{subject} is {mean_text} ({low_text} to {high_text}, {cases}), {relation[verdict]} the {word} of {limit_text}"
     )
     decision = Decision(gate.label, gate.kind, verdict, reason, metric)
-    if unsure := int(column.unsure[rows].sum()):
-        scored, worst_value = int(column.scored[rows].sum()), column.scale.bounds[sign < 0]
-        if sign * ((mean * scored + worst_value * unsure) / (scored + unsure) - limit) < -ROUNDING:
-            decision = decision.at_best("unsure", f"it hangs on {count(unsure, 'case')} that the judge is unsure of")
-    return evidence.held_back(decision, column, rows)
+    decision = evidence.held_back(decision, column, rows)
+    doubt = could_tip_limit(column, rows, (low, high)[sign < 0] if gate.confident else mean, limit, sign)
+    return decision.at_best("unsure", doubt) if doubt else decision

@@ -9,6 +9,7 @@ from gonogo import stats
 from gonogo.analysis.column import Column, Rows
 from gonogo.analysis.table import Table, rebuilt
 from gonogo.core import jsonio
+from gonogo.core.errors import listing
 from gonogo.core.run import RECORDED
 
 
@@ -80,7 +81,9 @@ class Pairing:
         if before is None and after.name != name and any(c.partition(".")[0] == name for c in self.baseline.columns):
             raise NotComparable(f"the baseline has no {after.name}")
         if before is None:
-            raise NotComparable(f"the baseline has no {name} scores. {self._how_to_rescore()}")
+            # All that it lacks, since one command mends them all, and a report then says it once.
+            lacking = listing(self._lacking(name), 10)
+            raise NotComparable(f"the baseline has no {lacking} scores. {self._how_to_rescore()}")
         if before.info != after.info and before.info.type and after.info.type:
             what = "other options" if before.info.version == after.info.version else "another version"
             if before.info.judge != after.info.judge:
@@ -91,8 +94,15 @@ class Pairing:
         rows = rows[self.partner[rows] >= 0]
         return Pairs(before, after, self.partner[rows], rows)
 
+    def _lacking(self, name: str) -> list[str]:
+        has = {column.partition(".")[0] for column in self.baseline.columns}
+        found = [
+            each for each, info in self.candidate.run.info.metrics.items() if each not in has and info.kind != "pair"
+        ]
+        return found if name in found else [name]
+
     def _how_to_rescore(self) -> str:
-        run = self.baseline.run
+        run, judged = self.baseline.run, any(info.judge for info in self.candidate.run.info.metrics.values())
         words = ["gonogo", "score", run.name]
         if self._suite_file:
             words += ["--suite", self._suite_file]
@@ -104,8 +114,10 @@ class Pairing:
                 settings = ",".join(f"{key}={jsonio.as_text(value)}" for key, value in options.items())
                 spelled = f"{info.type}:{settings}" if settings else info.type
                 words += ["-m", spelled if rebuilt(info) else f"<{name}, as you gave it for this run>"]
-            if any(info.judge for info in self.candidate.run.info.metrics.values()):
+            if judged:
                 words += ["--judge", "<as you gave it for this run>"]
         if run.name != run.info.id:
             words += ["--out", run.name]
-        return f"Score the baseline again: {shlex.join(words)}"
+        # A run does not record its judge's address, nor whether a flag replaced the suite's judge.
+        how = ", with any --judge and --judge-url of this run" if judged else ""
+        return f"Score the baseline again{how}: {shlex.join(words)}"

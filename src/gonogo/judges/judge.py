@@ -13,7 +13,7 @@ from gonogo.core.output import Output
 from gonogo.core.score import UNSURE
 from gonogo.judges import prompt, reading, session
 from gonogo.judges.options import JudgeOptions
-from gonogo.judges.question import Question, Ruling, Shape, Task, Texts
+from gonogo.judges.question import VERSION, Question, Ruling, Shape, Task, Texts
 from gonogo.providers.function import FunctionProvider
 from gonogo.providers.model import Ask, Provider
 from gonogo.text.tokens import estimated_tokens
@@ -110,12 +110,19 @@ class Judge:
         ask = dataclasses.replace(ask, repeat=vote or 0, defaults=defaults)
         (shared, replies), provider = session.current(), self._provider
 
-        async def once() -> Value:
-            output = await shared.calls.once(provider.cache_key(ask), lambda: self._until_readable(ask, read))
+        async def under(key: str | None) -> Value:
+            output = await shared.calls.once(key, lambda: self._until_readable(ask, read))
             if output.cached:
                 shared.count(output)
                 replies.append(output.text)
             return read(output.text)
+
+        async def once() -> Value:
+            key = provider.cache_key(ask)
+            try:
+                return await under(key)
+            except reading.Unreadable:  # cached when replies were read in another way
+                return await under(jsonio.digest([key, VERSION]))
 
         try:
             tokens, most = (

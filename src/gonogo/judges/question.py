@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from gonogo.core import jsonio
 from gonogo.core.score import UNSURE, Score
 
-VERSION = "1"
+VERSION = "2"
 """Of the wording round every question, and of the way that replies are read."""
 
 Texts = Mapping[str, str | Sequence[str]]

@@ -17,9 +17,15 @@ from gonogo.text.printable import one_line, quoted
 
 MAX_REASONING = 1500
 
-_VERDICT_LINE = re.compile(
-    r"(?i)(?:^|(?<=[\n.!?}`]))[ \t*#>_-]{0,8}(?:final |my )?verdict[*_]{0,2} ?[:=]([^\n]{0,200})\Z"
+_HEADING = r"[ \t*#>_-]{0,8}(?:final |my )?verdict[*_]{0,2} ?"
+_VERDICT_LAST = re.compile(
+    rf"(?i)(?:^|(?<=[\n.!?}}`])){_HEADING}(?:[:=]|:?[*_]{{0,2}}\n{{1,3}})([^\n]{{1,200}})\Z"
+    r"|<verdict>([^<]{1,200})</verdict>\Z"
 )
+_VERDICT_FIRST = re.compile(
+    rf"(?i){_HEADING}[:=]([^\n]{{1,200}})\n[\s*#_-]{{0,12}}(?:reason|reasoning|explanation)\W{{1,6}}"
+)
+_VERDICT_IN_PROSE = re.compile(r"(?i)verdict\W{0,8}(?:(?:is|to|should be)\W{1,8})?(\w{1,40})")
 _FORM = re.compile(r"[\s\\\"'*_`]+")
 _ECHO = "it only repeats a verdict that stands in the material"
 
@@ -34,7 +40,13 @@ def rulings(reply: str, question: Question, texts: Texts, names: Sequence[str]) 
     if not names and (plain := _without_json(reply, question, texts)):
         return [plain]
     value = _own_json(reply, texts)
-    return [_ruling(each, question) for each in (_one_each(value, names) if names else [value])]
+    if names:
+        return [_ruling(each, question) for each in _one_each(value, names)]
+    ruling = _ruling(_unwrapped(value, reply, texts), question)
+    afterthoughts = map(_label, _VERDICT_IN_PROSE.findall(reply, reply.rfind("}") + 1))
+    if any(each != ruling.verdict and each in (*question.verdicts, UNSURE) for each in afterthoughts):
+        raise Unreadable("it gives another verdict after the JSON")
+    return [ruling]
 
 
 def written(reply: str, task: Task[Shape], texts: Texts) -> Shape:
@@ -47,11 +59,11 @@ def written(reply: str, task: Task[Shape], texts: Texts) -> Shape:
 
 
 def _without_json(reply: str, question: Question, texts: Texts) -> Ruling | None:
-    """A reply that is a bare verdict, or ends in "Verdict: …". What came before that is never read for one."""
-    line = _VERDICT_LINE.search(reply, max(0, len(reply) - 300))
-    if line and "}" not in line[1]:
-        verdict, reasoning = _choice(line[1], [*question.verdicts, UNSURE], "verdict"), reply[: line.start()]
-        planted = any(_squashed(f"verdict{sign}{verdict}") in _squashed(t) for _, t in blocks(texts) for sign in ":=")
+    """A reply that is a bare verdict, or that labels one as its verdict."""
+    if labelled := _labelled(reply):
+        verdict, reasoning = _verdict(labelled[0], question), labelled[1]
+        spellings = [_squashed(f"verdict{sign}{verdict}") for sign in ("", ":", "=", ">")]
+        planted = any(each in text for text in (_squashed(t) for _, t in blocks(texts)) for each in spellings)
     elif len(reply) < 100 and _label(reply) in (*question.verdicts, UNSURE):
         verdict, reasoning = _label(reply), ""
         planted = any(len(text) < 100 and _label(text) == verdict for _, text in blocks(texts))
@@ -62,6 +74,27 @@ def _without_json(reply: str, question: Question, texts: Texts) -> Ruling | None
     if question.details or question.grades:
         raise Unreadable("there is no JSON in the reply")
     return Ruling(verdict, one_line(reasoning, MAX_REASONING))
+
+
+def _labelled(reply: str) -> tuple[str, str] | None:
+    """The verdict and the reasoning. A verdict counts if it ends the reply, or opens it and is the only one."""
+    last = _VERDICT_LAST.search(reply, max(0, len(reply) - 300))
+    if last and "}" not in (said := last[1] or last[2]) and "{" not in said:
+        return said, reply[: last.start()]
+    first = _VERDICT_FIRST.match(reply)
+    if first and "verdict" not in fold(rest := reply[first.end() :]):
+        return first[1], rest
+    return None
+
+
+def _unwrapped(value: Any, reply: str, texts: Texts) -> Any:
+    """As from {"result": {...}} or [{...}]."""
+    inner = list(value.values()) if isinstance(value, dict) else value
+    if not (isinstance(inner, list) and len(inner) == 1 and isinstance(inner[0], dict)):
+        return value
+    if any(_holds(text, inner[0], reply) for _, text in blocks(texts)):
+        raise Unreadable(_ECHO)
+    return inner[0]
 
 
 def _own_json(reply: str, texts: Texts) -> Any:
@@ -114,10 +147,16 @@ def _ruling(value: Any, question: Question) -> Ruling:
     if not isinstance(value, Mapping):
         value = {"verdict": value}
     given = {_label(key): item for key, item in value.items()}
-    verdict = _choice(given.get("verdict"), [*question.verdicts, UNSURE], "verdict")
+    verdict = _verdict(given.get("verdict"), question)
     fields = {name: _words(given.get(name)) for name in question.details}
     fields |= {name: _choice(given.get(name), values, name) for name, values in question.grades.items()}
     return Ruling(verdict, one_line(_words(given.get("reasoning", given.get("reason"))), MAX_REASONING), fields)
+
+
+def _verdict(given: object, question: Question) -> str:
+    if question.ordered and isinstance(given, str):  # "4/5", but never "4/10" on a scale of five
+        given = re.sub(rf" ?(?:/|out of|of) ?{len(question.verdicts)}\Z", "", _label(given))
+    return _choice(given, [*question.verdicts, UNSURE], "verdict")
 
 
 def _choice(given: object, allowed: Collection[str], field: str) -> str:

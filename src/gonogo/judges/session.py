@@ -1,7 +1,8 @@
 """What the judged metrics of one attempt share. The engine sets it, so that a metric's `score` need not carry it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+import contextlib
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextvars import ContextVar
 from typing import Any, NamedTuple, TypeVar
 
@@ -24,14 +25,23 @@ class Session:
         self._outcomes: dict[str, Any] = {}
         self._locks: dict[str, asyncio.Lock] = {}
 
-    async def scored(self, scoring: Awaitable[dict[str, Score]]) -> dict[str, Score]:
-        """One metric's scores, with the judge's raw replies on the first of them."""
+    @contextlib.contextmanager
+    def active(self) -> Iterator[list[str]]:
+        """A judge that is asked inside uses this session. The list gets its raw replies."""
         replies: list[str] = []
         token = _CURRENT.set(Current(self, replies))
         try:
-            scores = await scoring
+            yield replies
         finally:
             _CURRENT.reset(token)
+
+    async def scored(self, scoring: Awaitable[dict[str, Score]]) -> dict[str, Score]:
+        """One metric's scores, with the judge's raw replies on the first of them."""
+        with self.active() as replies:
+            scores = await scoring
+        for name, score in scores.items():
+            if score.status == "error" and score.reason:
+                scores[name] = score.model_copy(update={"reason": _without_secrets(score.reason)})
         if replies:
             first = next(iter(scores))
             scores[first] = scores[first].model_copy(update={"replies": [each[:MAX_REPLY_KEPT] for each in replies]})
@@ -52,6 +62,16 @@ class Session:
             raise self._outcomes[key]
         outcome: Value = self._outcomes[key]
         return outcome
+
+
+def _without_secrets(message: str) -> str:
+    """The user's own judge, verifier or retriever has keys that a run does not know of, and may raise with one."""
+    from gonogo.text.sensitive import find
+
+    for found in reversed(find(message)):
+        if found.is_secret:
+            message = f"{message[: found.start]}[{found.kind}]{message[found.end :]}"
+    return message
 
 
 class Current(NamedTuple):

@@ -75,7 +75,7 @@ def _with_judge(metric: Metric, judge: JudgeOptions | None) -> Metric:
 
 
 def _shape(metric: Metric) -> tuple[object, ...]:
-    return metric.key, metric.scale, metric.scales()
+    return metric.key, metric.scale, metric.scales(), getattr(metric, "asks_judge", False)
 
 
 def _metrics_of(case: Case) -> list[Metric]:

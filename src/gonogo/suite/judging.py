@@ -7,6 +7,7 @@ from gonogo.core.run import RunInfo
 from gonogo.judges.families import shared_family
 from gonogo.judges.options import JudgeOptions
 from gonogo.metrics import BaseMetric
+from gonogo.metrics.judged import Judged
 from gonogo.metrics.of_case import CaseMetric
 from gonogo.metrics.patient import Patient, patient_among, providers_of
 
@@ -27,9 +28,11 @@ def get_ready(metrics: Sequence[BaseMetric], capped: bool) -> None:
 
 
 def warnings_on(metrics: Sequence[BaseMetric], info: RunInfo) -> Iterator[str]:
+    asking = [each for each in patient_among(metrics) if isinstance(each, Judged) and each.asks_judge]
+    judges = {provider.label for metric in asking for provider in metric.the_judge.providers()}
     for provider in {each.label: each for each in providers_of(metrics)}.values():
         yield from provider.warnings()
-        if info.endpoint and (family := shared_family(provider.label, info.target)):
+        if info.endpoint and provider.label in judges and (family := shared_family(provider.label, info.target)):
             yield (
                 f"The judge {provider.label} and the target are of one model family ({family}), and a judge tends to "
                 "favour its own family's answers."

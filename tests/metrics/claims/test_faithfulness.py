@@ -222,3 +222,33 @@ def test_hallucination_is_not_cleared_by_an_unsure_judge_or_an_abstention():
     )
     found = scores("hallucination", "I don't know.", literal_judge(), context=CONTEXT)
     assert {each.status for each in found.values()} == {"skipped"}
+
+
+@pytest.mark.parametrize(
+    ("answer", "listed", "value"),
+    [
+        (f"{TRUE} Parking costs 900 kroner.", [TRUE], 0.5),
+        ("It seats 90 people.", ["It seats 1200 people."], 0.5),
+        ("1. It seats 1,200 people [3].\n2. The shop is in Oslo.", ["It seats 1200 people.", TRUE], 1),
+    ],
+)
+def test_a_figure_that_the_judge_drops_or_corrects_is_still_checked(answer, listed, value):
+    literal = literal_judge().respond
+    judge = Judge(lambda blocks, schema: literal(blocks, schema) if "claim_1" in blocks else {"claims": listed})
+    assert faithfulness(answer, judge, [TRUE, "It seats 1200 people."]).value == value
+    assert len(judge.calls) == 2
+
+
+@pytest.mark.parametrize(
+    ("metric", "part"),
+    [
+        ("hallucination", "hallucination.intrinsic"),
+        ("answer_correctness", "answer_correctness.contradiction"),
+        ({"fact_check": {"retriever": lambda claim: [TRUE]}}, "fact_check.contradiction"),
+    ],
+)
+def test_a_claim_in_doubt_is_not_known_to_be_uncontradicted(metric, part):
+    case = {"context": CONTEXT, "reference": "The owner is Swiss. Dogs are welcome."}
+    answer = "The owner is Danish. Cats are welcome."
+    assert scores(metric, answer, literal_judge(), **case)[part].value == 0
+    assert scores(metric, answer, literal_judge(owner={"verdict": "unsure"}), **case)[part].kind == "unsure"

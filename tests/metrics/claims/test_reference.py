@@ -100,6 +100,7 @@ def test_context_precision_without_a_useful_passage():
     assert precision(context=["not useful"]).value == 0
     assert precision(context=["not useful", "unsure"]).kind == "unsure"
     assert precision(context=["unsure", "useful"]).value == 0.5
+    assert precision(context=["useful", "not useful", "not useful", "unsure"]).value == 0.75
     assert precision({"passages": []}).value == 0
     assert precision().status == precision(context=["not useful"], behavior="abstain").status == "skipped"
 

@@ -75,7 +75,8 @@ def _scores(pairs: Sequence[Sequence[Finding]], weights: Sequence[int], samples:
         reason = f"{count(samples, 'sample')} make the same claims"
     else:
         reason = clash if against else f"not every sample says {quoted(disputed[0].claim)}"
+    contradiction = Score(value=mean_share("contradicted"), passed=not against, reason=clash)
     return {
         "": Score(value=mean_share("supported"), reason=reason, evidence=findings.evidence(disputed) or None),
-        "contradiction": Score(value=mean_share("contradicted"), passed=not against, reason=clash),
+        "contradiction": findings.unless_in_doubt(disputed, contradiction),
     }

@@ -13,6 +13,7 @@ from gonogo.judges.judge import Judge
 from gonogo.judges.question import Ruling, Texts
 from gonogo.metrics.claims import questions
 from gonogo.metrics.claims.verifier import (
+    UNQUOTED,
     Finding,
     Label,
     Severity,
@@ -21,11 +22,12 @@ from gonogo.metrics.claims.verifier import (
     not_too_long,
     not_too_many,
 )
+from gonogo.text.claims import split_claims
 from gonogo.text.content_words import is_content
 from gonogo.text.printable import quoted
 from gonogo.text.support import words
 
-VERSION = "1"
+VERSION = "2"
 
 MAX_HALVINGS = 4
 """So a context is read in at most 16 windows, after at most 15 tries that were too long."""
@@ -34,6 +36,8 @@ OVERLAP = 400
 
 _LABELS = {"stated": "supported", "missing": "unsupported", "equivalent": "supported", "different": "unsupported"}
 _ACROSS_WINDOWS = ("supported", "contradicted", "unsure", "unsupported")
+_FIGURE = re.compile(r"\d+")
+_THOUSANDS = re.compile(r"(?<=\d)[,.' \u00a0\u202f](?=\d{3}(?!\d))")
 _GAP = re.compile(r"\n|\.{3}|…|[\"”] ?(?:and|[,;])? [\"“]")
 
 
@@ -50,7 +54,8 @@ class ByJudge(Verifier):
 
     async def split(self, text: str, question: str) -> list[str]:
         written = await self._judge.write(questions.SPLIT, given(question=question, answer=not_too_long(text)))
-        return not_too_many(list(dict.fromkeys(filter(None, map(str.strip, written.claims)))))
+        claims = list(dict.fromkeys(filter(None, map(str.strip, written.claims))))
+        return not_too_many(claims and claims + await asyncio.to_thread(_passed_over, text, question, claims))
 
     async def check(
         self, claims: Sequence[str], sources: Sequence[Source], question: str, taken_from: str = ""
@@ -109,6 +114,18 @@ def halves(sources: Sequence[Source]) -> tuple[list[Source], list[Source]]:
     )
 
 
+def _passed_over(text: str, question: str, claims: Sequence[str]) -> list[str]:
+    """Sentences with a figure that no claim has. A judge that drops or corrects one must not keep it from the check."""
+    covered = _figures("\n".join([question, *claims]))
+    if _figures(text) <= covered:
+        return []
+    return list(dict.fromkeys(each for each in split_claims(text, question) if not _figures(each) <= covered))
+
+
+def _figures(text: str) -> set[str]:
+    return {digits.lstrip("0") for digits in _FIGURE.findall(_THOUSANDS.sub("", text))} - {""}
+
+
 def _label(ruling: Ruling) -> Label:
     return cast(Label, _LABELS.get(ruling.verdict, ruling.verdict))
 
@@ -123,7 +140,7 @@ def _findings(
         holder = _holder(quotation, searchable, any_word)
         if holder is None and label == "supported":
             label = "unsupported"
-            reason = f"the judge's quotation {quoted(quotation)} does not count: it is not there, or says nothing"
+            reason = f"{UNQUOTED} {quoted(quotation)} does not count: it is not there, or says nothing"
         severity = cast(Severity | None, ruling.fields.get("severity"))
         found.append(Finding(claim, label, reason, "" if holder is None else quotation, holder or "", None, severity))
     return found

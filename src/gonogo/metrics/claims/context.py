@@ -28,6 +28,10 @@ def _expects_no_answer(case: Case) -> bool:
     return case.behavior in ("refuse", "abstain")
 
 
+def _average_precision(ranks: Sequence[int]) -> float:
+    return statistics.fmean(found / rank for found, rank in enumerate(sorted(ranks), 1)) if ranks else 0.0
+
+
 class ContextPrecision(Judged, Metric):
     """Whether the passages that help to reach the reference come first, as average precision."""
 
@@ -58,13 +62,14 @@ class ContextPrecision(Judged, Metric):
             for (name, _), ruling in itertools.islice(zip(passages, rulings, strict=True), MOST_SHOWN)
         ]
         ranks = [rank for rank, ruling in enumerate(rulings, 1) if ruling.verdict == "useful"]
-        doubts = sum(ruling.unsure for ruling in rulings)
+        doubts = [rank for rank, ruling in enumerate(rulings, 1) if ruling.unsure]
         if doubts and not ranks:
-            return unsure(f"whether {count(doubts, 'passage')} would help", evidence)
+            return unsure(f"whether {count(len(doubts), 'passage')} would help", evidence)
         reason = f"{len(ranks)} of {count(len(passages), 'passage')} useful"
         reason += f", at rank {listing(map(str, ranks), 10)}" if ranks else ""
-        reason += f"; the judge is unsure of {doubts}" if doubts else ""
-        precision = statistics.fmean(found / rank for found, rank in enumerate(ranks, 1)) if ranks else 0.0
+        reason += f"; the judge is unsure of {len(doubts)}" if doubts else ""
+        # A useful passage far down lowers the value, so doubt is settled in whichever way gives the least.
+        precision = min(_average_precision(ranks + doubts[first:]) for first in range(len(doubts) + 1))
         return {
             "": Score(value=precision, reason=reason, evidence=evidence),
             "share": Score(value=len(ranks) / len(passages), reason=reason),

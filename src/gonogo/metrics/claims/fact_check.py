@@ -56,6 +56,7 @@ class FactCheck(Verified, Metric):
         against = [each for each in found if each.label == "contradicted"]
         reason = f"the knowledge base contradicts {quoted(against[0].claim) if against else 'no claim'}"
         contradiction = Score(value=len(against) / len(found), passed=not against, reason=reason)
+        contradiction = findings.unless_in_doubt(found, contradiction)
         return {
             "": findings.share(found, "claim"),
             "contradiction": contradiction if pooled else Score.skip("the retriever found nothing"),

@@ -7,7 +7,7 @@ from typing import Any
 from gonogo.core.errors import count
 from gonogo.core.score import Score
 from gonogo.judges.question import unsure
-from gonogo.metrics.claims.verifier import Finding
+from gonogo.metrics.claims.verifier import UNQUOTED, Finding
 from gonogo.text.printable import one_line, quoted
 
 MOST_SHOWN = 60
@@ -38,6 +38,14 @@ def only_doubt(findings: Sequence[Finding]) -> Score | None:
     return unsure(f"{quoted(doubts[0].claim)} {one_line(doubts[0].reason, 200)}".strip(), evidence(findings))
 
 
+def unless_in_doubt(findings: Sequence[Finding], contradiction: Score) -> Score:
+    """For a score of contradictions: that there is none is not known while a claim is in doubt."""
+    doubts = [each for each in findings if each.label == "unsure"]
+    if contradiction.passed and doubts:
+        return unsure(f"whether {quoted(doubts[0].claim)} is contradicted")
+    return contradiction
+
+
 def summary(findings: Sequence[Finding], noun: str = "claim", held: str = "supported") -> str:
     tally = Counter(each.label for each in findings)
     said = f"{tally['supported']} of {count(len(findings), noun)} {held}"
@@ -46,7 +54,9 @@ def summary(findings: Sequence[Finding], noun: str = "claim", held: str = "suppo
         return said
     label = f"not {held}" if worst.label == "unsupported" else worst.label
     against = f", against {quoted(worst.evidence)}" if worst.label == "contradicted" and worst.evidence else ""
-    return f"{said}; {label}: {quoted(worst.claim)}{against}"
+    unquoted = sum(each.reason.startswith(UNQUOTED) for each in findings)
+    aside = f" ({UNQUOTED} for {unquoted} is not there)" if unquoted else ""
+    return f"{said}{aside}; {label}: {quoted(worst.claim)}{against}"
 
 
 def evidence(findings: Sequence[Finding]) -> list[dict[str, Any]]:

@@ -102,10 +102,11 @@ class AnswerCorrectness(Verified, Metric):
         reason = (
             f"contradicts {quoted(against[0].claim)}" if against else f"contradicts none of {count(len(found), 'fact')}"
         )
+        contradiction = Score(value=float(bool(against)), passed=not against, reason=reason)
         return {
             "": covered.model_copy(update={"value": 0.0}) if against else covered,
             "coverage": covered.model_copy(update={"evidence": None}),
-            "contradiction": Score(value=float(bool(against)), passed=not against, reason=reason),
+            "contradiction": findings.unless_in_doubt(found, contradiction),
         }
 
 

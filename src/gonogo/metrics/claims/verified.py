@@ -96,10 +96,9 @@ class Verified(Judged):
         options = {key: value for key, value in info.options.items() if key != "model"}
         options["verifier"] = callables.name_of(self._function) if self._function else self.choice
         method = "judge" if self.asks_judge else "local"
-        version = (
-            self.version if self.asks_judge and not self.has_judge else f"{self.version}+{self.the_verifier.version}"
-        )
-        model = self.the_model.nli.identity if self.choice in ("local", "cascade") else None
+        ready = self.has_judge or not self.asks_judge
+        version = f"{self.version}+{self.the_verifier.version}" if ready else self.version
+        model = self.the_model.nli.identity if ready and self.choice in ("local", "cascade") else None
         return info.model_copy(update={"options": options, "method": method, "version": version, "model": model})
 
 

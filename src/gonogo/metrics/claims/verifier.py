@@ -12,6 +12,8 @@ from gonogo.text.claims import split_claims
 MAX_CHARACTERS = 50_000
 """Of a text that is split into claims, or that is one."""
 MAX_CLAIMS = 200
+UNQUOTED = "the judge's quotation"
+"""How the reason begins for a claim that fails only for want of a real quotation."""
 
 Label = Literal["supported", "contradicted", "unsupported", "unsure"]
 Severity = Literal["minor", "major", "critical"]

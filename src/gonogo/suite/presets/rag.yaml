@@ -10,7 +10,7 @@ scorecard:
     - faithfulness: {verifier: local}
     - faithfulness: {verifier: judge, name: faithfulness_by_judge}
     - grounded_values
-    - answer_relevance
+    - answer_relevance: {threshold: 0.5}
     - citations
     - citation_correctness: {verifier: local}
   end result:
