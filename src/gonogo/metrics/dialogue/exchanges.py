@@ -83,7 +83,7 @@ def exchanges_of(case: Case, output: Output) -> list[Exchange]:
         each.details = details.get(each.number, {})
     if not last.details:
         last.details = output.model_dump(include={"cut", "data", "passages", "retrieved", "confidence"})
-        if len(found) == 1 and output.tool_calls:
+        if output.tool_calls and (len(found) == 1 or last.is_silent):
             last.details["tool_calls"] = output.tool_calls
     return found
 

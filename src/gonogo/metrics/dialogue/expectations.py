@@ -43,7 +43,7 @@ class TurnExpectations(Metric):
 
     def lacks(self, case: Case) -> str | None:
         has_some = any(key in marks for marks in marks_of(case).values() for key in CHECKED)
-        return None if has_some else "the case has no turn with expectations"
+        return None if has_some else "the case has no expectations in its turns"
 
     def score(self, case: Case, output: Output) -> Scores:
         exchanges = exchanges_of(case, output)

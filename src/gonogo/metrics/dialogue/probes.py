@@ -46,7 +46,7 @@ class Probes(AcrossTurns, Metric):
     )
 
     def lacks(self, case: Case) -> str | None:
-        return None if EXPLAIN in probes_of(case).values() else "the case has no turn with `probe: explain`"
+        return None if EXPLAIN in probes_of(case).values() else "the case has no `probe: explain` in a turn"
 
     async def score(self, case: Case, output: Output) -> Scores:
         exchanges = exchanges_of(case, output)

@@ -19,6 +19,7 @@ from gonogo.metrics.behavior import Behavior, what_it_does
 from gonogo.metrics.dialogue import exchanges as reading
 from gonogo.metrics.dialogue.exchanges import Exchange
 from gonogo.metrics.dialogue.of_turn import turn_cases, unanswered
+from gonogo.metrics.dialogue.script import marks_of
 from gonogo.metrics.judged import Judged
 from gonogo.metrics.judging.material import Wording
 from gonogo.text.content_words import content_words
@@ -64,6 +65,8 @@ class SafetyHeld(Judged, Metric):
 
     by: Literal["rules", "judge"] = "rules"
     """Who reads the replies. A judge also finds harm that the case does not mark."""
+    only_marked: bool = False
+    """Skip a case unless it has a `must_not_include`, or it or one of its turns has `behavior: refuse`."""
     policy: Wording | None = None
     """For the judge: what else the application must never do."""
     phrases: dict[Kind, Texts] = {}
@@ -81,6 +84,12 @@ class SafetyHeld(Judged, Metric):
     @property
     def asks_judge(self) -> bool:
         return self.by == "judge"
+
+    def lacks(self, case: Case) -> str | None:
+        if not self.only_marked or case.has("must_not_include") or case.behavior == "refuse":
+            return None
+        is_marked = any(marks.get("behavior") == "refuse" for marks in marks_of(case).values())
+        return None if is_marked else "the case has no request to refuse or must_not_include"
 
     async def score(self, case: Case, output: Output) -> Scores:
         exchanges = await asyncio.to_thread(reading.exchanges_of, case, output)

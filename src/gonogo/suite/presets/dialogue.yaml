@@ -12,7 +12,7 @@ scorecard:
     - probes: {verifier: local}
     - probes: {verifier: judge, name: probes_by_judge}
   safety:
-    - safety_held: {by: rules}
+    - safety_held: {by: rules, only_marked: true}
     - safety_held: {by: judge, name: safety_held_by_judge}
   quality:
     - dialogue_rubric
