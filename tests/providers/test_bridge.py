@@ -8,6 +8,7 @@ from pydantic_ai.usage import RequestUsage
 
 import gonogo
 from gonogo import InputError, Suite
+from tests.support import apis
 from tests.support.building import echo_cases
 from tests.support.chat_server import Reply, completion, refusal
 from tests.support.judges import filled
@@ -207,3 +208,25 @@ def test_a_missing_extra_gives_the_command_that_installs_it(monkeypatch):
     monkeypatch.setattr("gonogo.core.extras.installed", lambda extra: False)
     with pytest.raises(InputError, match=r"gonogo\[pydantic-ai\]"):
         ask({"model": "pydantic-ai/test"})
+
+
+@pytest.mark.parametrize(
+    ("model", "reply", "stream"),
+    [
+        ("openai-chat", completion("It is", "error"), False),
+        ("openai-chat", completion("It is", "abort"), False),
+        ("openai-chat", apis.stream(apis.chat_events(apis.chat())[:3]), True),
+        ("anthropic", apis.message() | {"stop_reason": "schema_enforcement_failed"}, False),
+        ("anthropic", apis.stream([*(sent := apis.message_events(apis.message()))[:-2], sent[-1]]), True),
+    ],
+)
+def test_a_reply_that_failed_or_broke_off_is_no_answer(server, monkeypatch, model, reply, stream):
+    monkeypatch.setenv("MINE", "sk-bridge-1234")
+    server.respond = lambda request: reply
+    result = ask(over(server, model=f"pydantic-ai/{model}:m", api_key_env="MINE", stream=stream, retries=0))
+    assert (result.error.kind in ("bad_reply", "outage"), result.output.text) == (True, "")
+
+
+def test_a_whole_stream_is_an_answer(server):
+    server.respond = lambda request: apis.stream(apis.chat_events(apis.chat()))
+    assert ask(over(server, stream=True)).output.text == "Oslo"

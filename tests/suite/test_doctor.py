@@ -9,6 +9,7 @@ from gonogo.metrics import Metric
 from gonogo.metrics.patient import Patient
 from tests.support.batch_server import BatchServer, Failed
 from tests.support.building import echo_cases, recorded, write, write_jsonl
+from tests.support.chat_server import refusal
 
 KEY = "sk-test-12345678"
 POLITE = {"rubric": {"name": "polite", "criterion": "Is the reply polite?"}}
@@ -112,3 +113,10 @@ def test_what_a_run_would_refuse_is_a_problem(api, doctor):
     assert doctor(target=api.model(), metrics=["exact_mach"])[0] == 2
     status, found = doctor(target=api.model(prompt="{{ city }}"))
     assert (status, "city" in found["run"]) == (2, True)
+
+
+def test_the_small_call_stays_small_when_the_old_cap_is_refused(server, doctor):
+    refused = refusal(400, "unsupported_parameter", "Unsupported parameter: 'max_tokens'")
+    server.respond = lambda request: refused if "max_tokens" in request.body else "OK"
+    status, _ = doctor(target=server.target(model="azure/mine"))
+    assert (status, server.requests[-1].body["max_completion_tokens"]) == (0, 16)

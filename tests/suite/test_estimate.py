@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import gonogo
+from gonogo.core.errors import Unavailable
 from gonogo.judges import session
 from gonogo.metrics.patient import Patient
 from gonogo.providers.embeddings import Embeddings
@@ -159,3 +160,19 @@ def test_the_commands(cli, no_network):
         ).json
         assert (found["cases"], found["target"]["cost"], found["judge"]["calls"], found["cost"]) == (3, 0, 3, None)
     assert (len(gonogo.list_runs()), cli("score", "rows.jsonl", "-m", "fluency", "--dry-run").status) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("target", "lacking"),
+    [
+        ({"http": "${NO_SUCH_URL}/ask"}, "NO_SUCH_URL"),
+        ({"model": "azure/mine"}, "AZURE_OPENAI_ENDPOINT"),
+        ({"model": "pydantic-ai/anthropic:mine"}, "The key of pydantic-ai/anthropic:mine"),
+    ],
+)
+def test_it_needs_nothing_from_the_environment(no_network, target, lacking):
+    suite = gonogo.Suite(echo_cases(2), target, ["exact_match"])
+    estimate = suite.estimate()
+    assert (estimate.target.calls, estimate.warnings[0].startswith(f"{lacking} is not set")) == (2, True)
+    with pytest.raises(Unavailable):
+        suite.run()

@@ -163,8 +163,3 @@ def test_a_conversation_id_lasts_for_one_attempt():
     suite = Suite(echo_cases(5, turns=["b", "c"]), target, ["contains"], repeats=2, concurrency=3)
     assert [suite.run().run.info.cached, suite.run().run.info.cached] == [0, 0]
     assert sorted(seen.values()) == sorted([[f"q{i}", "b", "c"] for i in range(5)] * 4)
-
-
-def test_a_false_premise_is_an_expectation():
-    case = {"input": "q", "false_premise": "x", "tier": 1}
-    assert only(Suite([case], lambda q, metadata: {"data": metadata}, ["latency"]).run()).output.data == {"tier": 1}

@@ -64,7 +64,7 @@ def test_a_lone_expression_keeps_its_type_and_text_stays_text(service):
         "all": ["{{input}}", "{{ tier + 1 }}", "{{ metadata }}", 5, None, "{{ context }}", "{{ context[0] }}"],
         "prose": "{{ context }}\nQ: {{ input.question }}",
     }
-    case = {"input": {"question": NASTY}, "context": ["p", {"id": "2", "text": "q"}], "tier": 1, "false_premise": "x"}
+    case = {"input": {"question": NASTY}, "context": ["p", {"id": "2", "text": "q"}], "tier": 1}
     service.respond = lambda request: {"text": "ok"}
     run(service, [case], ["latency"], body=body, method="PUT")
     run(service, [case], ["latency"], body=json.dumps(body))
@@ -113,8 +113,6 @@ def test_any_text_arrives_unchanged_or_is_refused(text):
         ({"headers": {"X Q": "1"}}, "cannot be set as a header"),
         ({"headers": {"X-Key": "${NOT_SET_ANYWHERE}"}}, "headers.X-Key: the environment variable NOT_SET_ANYWHERE"),
         ({"body": {"a": "{{ reference }}"}}, "never given the expectations"),
-        ({"body": {"a": "x {{ false_premise }}"}}, "never given the expectations"),
-        ({"body": {"a": "{{ metadata.false_premise }}"}}, "cannot be filled in"),
         ({"body": {"a": "{{ inptu }}"}}, "'inptu' is undefined"),
         ({"body": {"a": ["{{ input"]}}, r"body.a\[0\]: .*not valid Jinja"),
         ({"body": "q={{ input }}"}, "is not JSON"),
@@ -124,7 +122,7 @@ def test_any_text_arrives_unchanged_or_is_refused(text):
     ],
 )
 def test_bad_input_is_refused_before_any_call(service, options, message):
-    case = {"id": "odd", "input": "a\r\nX-Admin: 1", "dots": "..", "reference": "x", "false_premise": "y"}
+    case = {"id": "odd", "input": "a\r\nX-Admin: 1", "dots": "..", "reference": "x"}
     with pytest.raises(InputError, match=message):
         run(service, [case], **options)
     assert service.requests == []
@@ -320,3 +318,12 @@ def test_messages_are_the_history_and_the_input(service):
 )
 def test_what_is_not_sent_is_warned_of(service, body, fields, warning):
     assert warning in run(service, echo_cases(1, **fields), body=body).warnings[0]
+
+
+def test_a_reply_that_only_looks_like_an_answer_is_none(service):
+    failed = replying(service, {"answer": "", "error": "the database is down"})
+    assert (failed.crashed, "the database is down" in failed.error.message) == (True, True)
+    assert replying(service, {"answer": "", "error": None}).error is None
+    queued = replying(service, {"text": "queued"}, 202)
+    assert (queued.error.kind, queued.crashed) == ("rejected", False)
+    assert replying(service, b"null").error.message.startswith("the reply is null")

@@ -49,12 +49,7 @@ class Job:
 
     @property
     def target_providers(self) -> list[Provider]:
-        return providers_of_target(self.target)
-
-
-def providers_of_target(target: Target | None) -> list[Provider]:
-    """The model, if the target is one."""
-    return [each for each in vars(target).values() if isinstance(each, Provider)] if target else []
+        return self.target.providers() if self.target else []
 
 
 def attempts_at(cases: Iterable[Case], repeats: int) -> Iterator[Attempt]:

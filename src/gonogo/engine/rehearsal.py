@@ -20,6 +20,7 @@ from gonogo.engine.runner import Runner
 from gonogo.judges import session
 from gonogo.providers import stand_ins
 from gonogo.providers.batch.apis import api_of, token_cap
+from gonogo.providers.batch.ledger import Ledger
 from gonogo.providers.calls import Calls
 from gonogo.providers.embeddings import Embeddings
 from gonogo.providers.http import HttpProvider
@@ -69,6 +70,8 @@ class Rehearsal:
     """How many answers were modelled on an `earlier` one, were `made up`, and were given `passages`."""
     unforeseen: dict[str, tuple[int, str]] = field(default_factory=dict)
     """For each metric that could not be followed to its end: on how many attempts, and one reason."""
+    sent: int = 0
+    """How many of the calls are waiting in batches that an earlier process sent."""
 
 
 async def rehearse(job: Job, store: Store) -> Rehearsal:
@@ -181,6 +184,7 @@ class _CountedCalls(Calls):
         self.workers = _NoWorkers(limits.timeout, 1)
         self._batch = limits.batch
         self._real_cache = cache
+        self._in_batches = Ledger.waiting_in(cache) if cache and limits.batch else set()
         self._found = found
 
     async def once(self, key: str | None, call: Callable[[], Awaitable[Output]]) -> Output:
@@ -221,6 +225,7 @@ class _CountedCalls(Calls):
             input_tokens=stand_ins.prompt_tokens(ask, ask.tools or body.get("tools")), output_tokens=written
         )
         cost = provider.priced(output).cost
+        self._found.sent += bool(self._in_batches) and provider.cache_key(ask) in self._in_batches
         if cost is not None and self._batch and api_of(provider):
             cost *= BATCH_DISCOUNT
         (self._found.target if answering else self._found.judge).add(provider.label, output.usage, cost)

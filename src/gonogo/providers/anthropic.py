@@ -8,6 +8,7 @@ from urllib.parse import SplitResult
 from gonogo.core import jsonio
 from gonogo.core.output import Output, Usage, split_reasoning
 from gonogo.providers.complaint import ErrorInReply
+from gonogo.providers.endings import NoAnswer, cut_by
 from gonogo.providers.http import HttpProvider
 from gonogo.providers.model import Ask, Message
 from gonogo.providers.openai import known_usage
@@ -23,10 +24,6 @@ MAX_TOKENS = 4096
 
 _SAMPLING = frozenset({"temperature", "top_p", "top_k"})
 _RENAMED = {"max_completion_tokens": "max_tokens", "stop": "stop_sequences"}
-_CUT = {
-    **dict.fromkeys(("max_tokens", "model_context_window_exceeded", "pause_turn"), "truncated"),
-    "refusal": "refused",
-}
 _DATA_URL = re.compile(r"data:([^;,]+);base64,")
 
 
@@ -109,8 +106,8 @@ class Anthropic(HttpProvider):
         if body.get("error"):
             raise ErrorInReply(body["error"])
         blocks, stop = body["content"], body.get("stop_reason")
-        if stop == "schema_enforcement_failed" or not (blocks or stop):
-            raise ValueError(f"its stop_reason is {stop}")
+        if not (blocks or stop):
+            raise NoAnswer("the message has no content, and no reason for that")
         text, inline, closed = split_reasoning("".join(block["text"] for block in blocks if block["type"] == "text"))
         thoughts = [block["thinking"] for block in blocks if block["type"] == "thinking"]
         calls = [block for block in blocks if block["type"] == "tool_use"]
@@ -121,7 +118,7 @@ class Anthropic(HttpProvider):
                 "tool_calls": [{"id": c.get("id"), "name": c["name"], "arguments": c.get("input", {})} for c in calls],
                 "usage": _usage(body.get("usage")),
                 "model": body.get("model"),
-                "cut": _CUT.get(str(stop).lower()) or (None if closed else "truncated"),
+                "cut": cut_by(stop) or (None if closed else "truncated"),
                 "finish_reason": stop,
             }
         )

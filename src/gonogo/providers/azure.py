@@ -7,6 +7,7 @@ from urllib.parse import SplitResult, parse_qs, quote, urlsplit
 
 from gonogo.core.errors import InputError
 from gonogo.core.output import Usage
+from gonogo.providers import environment
 from gonogo.providers.model import check_address
 from gonogo.providers.openai import OpenAIChat
 
@@ -22,11 +23,13 @@ class Azure(OpenAIChat):
 
     def address(self) -> SplitResult:
         """A dated `api-version` in the address means the classic route, and none means /openai/v1."""
-        given = self.options.base_url or os.environ.get(ENDPOINT_VARIABLE, "").strip()
+        fix = f"Set `base_url` or {ENDPOINT_VARIABLE} to https://RESOURCE.openai.azure.com."
+        given = self.options.base_url or environment.required(
+            ENDPOINT_VARIABLE, fix, environment.NO_ADDRESS, ("base_url",)
+        )
         try:
             check_address(given)
         except ValueError:
-            fix = f"Set `base_url` or {ENDPOINT_VARIABLE} to https://RESOURCE.openai.azure.com."
             raise InputError("the Azure resource's address is needed", fix, path=("base_url",)) from None
         url = urlsplit(given)
         root, _, deployment = url.path.rstrip("/").removesuffix(self.path).partition("/deployments/")

@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import inspect
-import os
 import time
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
@@ -12,16 +11,15 @@ from gonogo.core import extras, jsonio
 from gonogo.core.errors import CallError, InputError, Unavailable, describe, suggest
 from gonogo.core.output import Output
 from gonogo.core.secrets import Redactor
-from gonogo.providers import adapting
-from gonogo.providers.attempts import Attempts
+from gonogo.providers import adapting, environment
 from gonogo.providers.calls import Calls
 from gonogo.providers.complaint import Rejected
-from gonogo.providers.endpoint import Retryable
+from gonogo.providers.endings import NoAnswer
+from gonogo.providers.endpoint import Endpoint, Retryable
 from gonogo.providers.model import Ask, ModelOptions, Provider
 from gonogo.providers.prices import cost_function
 
 if TYPE_CHECKING:
-    from pydantic_ai.messages import ModelResponse
     from pydantic_ai.models import Model
 
 _STATUSES = {
@@ -55,14 +53,15 @@ class Bridge(Provider):
         extras.require("pydantic-ai", options.model)
         self.options = options
         self.label = options.model
-        key = os.environ.get(options.api_key_env or "", "").strip()
-        if options.api_key_env and not key:
-            raise Unavailable(f"the environment variable {options.api_key_env} is not set", "Set it to your key.")
+        key = environment.required(options.api_key_env, "Set it to your key.") if options.api_key_env else ""
         self.model = _model(options, key)
         _check_params(options, self.model)
+        # Or it would make up the ending `stop` for a stream that broke off.
+        profile = {**self.model.profile, "openai_chat_streaming_requires_finish_reason": True}
         if tuple(self.model.profile.get("thinking_tags", _THINK)) == _THINK:
             # Left for us to split off: it takes thinking that was cut before its closing tag for the answer.
-            vars(self.model)["profile"] = {**self.model.profile, "thinking_tags": ("<\0>", "</\0>")}
+            profile["thinking_tags"] = ("<\0>", "</\0>")
+        vars(self.model)["profile"] = profile
         url = urlsplit(self.model.base_url or "")
         address = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.rstrip('/')}"
         self.endpoint = address if url.netloc else f"pydantic-ai/{self.model.system}"
@@ -80,7 +79,6 @@ class Bridge(Provider):
 
     async def complete(self, ask: Ask, calls: Calls) -> Output:
         endpoint = calls.endpoint(self.endpoint, self.options.rpm)
-        attempts = Attempts(endpoint, self._redact)
         ours = {name: value for name, value in ask.defaults.items() if name not in self.options.params}
         ask = dataclasses.replace(ask, defaults=ours)
         refused = endpoint.refused.get(self.label, ())
@@ -88,7 +86,9 @@ class Bridge(Provider):
             while True:
                 sent, dropped = adapting.without(ask, refused, {})
                 try:
-                    output = await attempts.run(functools.partial(self._attempt, sent, attempts), self.options.retries)
+                    output = await endpoint.retried(
+                        functools.partial(self._attempt, sent, endpoint), self.options.retries
+                    )
                 except Rejected as error:
                     if not (name := adapting.culprit(error.complaint, sent, {})):
                         raise
@@ -98,20 +98,17 @@ class Bridge(Provider):
                     output.dropped = dropped
                     return output
 
-    async def _attempt(self, ask: Ask, attempts: Attempts) -> Output:
-        from gonogo.providers import bridge_messages
-
+    async def _attempt(self, ask: Ask, endpoint: Endpoint) -> Output:
         try:
-            response, first_token = await self._request(ask)
-            output = bridge_messages.output_of(response)
+            return await self._request(ask)
         except CallError:
             raise
+        except NoAnswer as error:
+            raise Retryable("bad_reply", f"{self.label} sent no answer: {error}") from None
         except Exception as error:
-            raise self._failure(error, attempts) from None
-        output.first_token = first_token
-        return output
+            raise self._failure(error, endpoint) from None
 
-    async def _request(self, ask: Ask) -> "tuple[ModelResponse, float | None]":
+    async def _request(self, ask: Ask) -> Output:
         from pydantic_ai import direct
 
         from gonogo.providers import bridge_messages
@@ -122,16 +119,22 @@ class Bridge(Provider):
             "model_request_parameters": bridge_messages.parameters_of(ask, self.model.profile),
             "instrument": False,
         }
-        if not self.options.stream:
-            return await direct.model_request(self.model, messages, **given), None
         started, first_token = time.perf_counter(), None
-        async with direct.model_request_stream(self.model, messages, **given) as stream:
-            async for event in stream:
-                if first_token is None and bridge_messages.says_something(event):
-                    first_token = round(time.perf_counter() - started, 6)
-        return stream.get(), first_token
+        if self.options.stream:
+            async with direct.model_request_stream(self.model, messages, **given) as stream:
+                async for event in stream:
+                    if first_token is None and bridge_messages.says_something(event):
+                        first_token = round(time.perf_counter() - started, 6)
+            response = stream.get()
+        else:
+            response = await direct.model_request(self.model, messages, **given)
+        latency = round(time.perf_counter() - started, 6)
+        # A model in this process gives no reason for ending, and has no connection to lose.
+        output = bridge_messages.output_of(response, must_end=self.options.stream and bool(self.model.base_url))
+        output.latency, output.first_token = latency, first_token
+        return output
 
-    def _failure(self, error: Exception, attempts: Attempts) -> Exception:
+    def _failure(self, error: Exception, endpoint: Endpoint) -> Exception:
         names = {kind.__name__ for kind in type(error).__mro__}
 
         def first(table: dict[str, Any]) -> Any:
@@ -139,7 +142,7 @@ class Bridge(Provider):
 
         if status := first(_STATUSES) or getattr(error, "status_code", None):
             body = jsonio.as_text(jsonio.plain(getattr(error, "body", None) or str(error)))
-            return attempts.refusal(status, getattr(error, "headers", None) or {}, body)
+            return endpoint.refusal(status, getattr(error, "headers", None) or {}, self._redact(body))
         said = self._redact(f"{self.label} failed ({describe(error)})")[:400]
         if not first(_KINDS) and (kind := first(_PASSING)):
             return Retryable(kind, said)
@@ -168,7 +171,16 @@ def _model(options: ModelOptions, key: str) -> "Model":
     except InputError:
         raise
     except Exception as error:  # its messages name the variable to set, or the package to install
-        raise InputError(f"pydantic-ai cannot use it: {Redactor([key])(str(error))}", path=("model",)) from None
+        said, lacks_sdk = f"pydantic-ai cannot use it: {Redactor([key])(str(error))}", isinstance(error, ImportError)
+    if not (key or lacks_sdk):
+        try:
+            keyless = _model(options, environment.NO_KEY)
+        except InputError:
+            pass  # so the key is not what is wrong
+        else:
+            environment.lack(f"The key of {options.model}", Unavailable(said, path=("model",)))
+            return keyless
+    raise (Unavailable if lacks_sdk else InputError)(said, path=("model",))
 
 
 def _check_params(options: ModelOptions, model: "Model") -> None:

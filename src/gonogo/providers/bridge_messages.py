@@ -12,14 +12,12 @@ from pydantic_ai.usage import RequestUsage
 from gonogo.core import jsonio
 from gonogo.core.errors import CallError
 from gonogo.core.output import Output, Usage, split_reasoning
-from gonogo.providers.endpoint import Retryable
+from gonogo.providers.endings import NoAnswer, cut_by
 from gonogo.providers.model import Ask, Message
 from gonogo.providers.replay import is_parts
 
 REPLY_TOOL = "structured_reply"
 """For a model that has no other way to keep to a schema. Its arguments are the answer."""
-
-_CUT = {"length": "truncated", "content_filter": "filtered"}
 
 
 def messages_of(messages: list[Message]) -> list[m.ModelMessage]:
@@ -99,20 +97,21 @@ def says_something(event: m.ModelResponseStreamEvent) -> bool:
     return isinstance(event, m.PartDeltaEvent) and bool(getattr(event.delta, "content_delta", True))
 
 
-def output_of(response: m.ModelResponse) -> Output:
+def output_of(response: m.ModelResponse, must_end: bool) -> Output:
+    """With `must_end`, a response that gives no reason for ending broke off."""
     details = response.provider_details or {}
-    if response.finish_reason == "error":
-        raise Retryable("bad_reply", "the model failed while it was answering")
-    if getattr(response, "state", "complete") != "complete" and response.finish_reason not in _CUT:
-        raise Retryable("bad_reply", "the reply broke off")
+    # pydantic-ai has no word for some of the servers' own reasons, and passes those off as none.
+    reason = details.get("finish_reason") or response.finish_reason
+    cut = cut_by(reason) or cut_by(response.finish_reason)
+    if not cut and (getattr(response, "state", "complete") != "complete" or (must_end and not reason)):
+        raise NoAnswer("the reply broke off")
     calls = [part for part in response.parts if isinstance(part, m.ToolCallPart)]
     replies = [jsonio.as_text(call.args or {}) for call in calls if call.tool_name == REPLY_TOOL]
     if len(replies) > 1:
-        raise Retryable("bad_reply", "the model gave several structured replies")
+        raise NoAnswer("the model gave several structured replies")
     text, inline, closed = split_reasoning("".join(p.content for p in response.parts if isinstance(p, m.TextPart)))
     thoughts = [part.content for part in response.parts if isinstance(part, m.ThinkingPart)]
-    refused = details.get("refusal") or details.get("finish_reason") == "refusal"
-    cut = "refused" if refused else _CUT.get(response.finish_reason or "") or (None if closed else "truncated")
+    cut = "refused" if details.get("refusal") else cut or (None if closed else "truncated")
     return Output.model_validate(
         jsonio.plain(
             {
@@ -127,7 +126,7 @@ def output_of(response: m.ModelResponse) -> Output:
                 "usage": _usage(response.usage),
                 "model": response.model_name,
                 "cut": cut,
-                "finish_reason": details.get("finish_reason") or response.finish_reason,
+                "finish_reason": reason,
             }
         )
     )

@@ -11,7 +11,7 @@ from gonogo.providers.spend import Spend
 if TYPE_CHECKING:
     from gonogo.providers.endpoint import Endpoint
     from gonogo.providers.model import Ask, Provider
-    from gonogo.store.journal import Journal
+    from gonogo.store.journal import Replies
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -20,10 +20,10 @@ Value = TypeVar("Value")
 class Calls:
     """Made for each run, inside its loop, so that nothing outlives the loop that it belongs to."""
 
-    def __init__(self, journal: "Journal", spend: Spend, *, timeout: float, concurrency: int, cache: bool) -> None:
+    def __init__(self, replies: "Replies", spend: Spend, *, timeout: float, concurrency: int, cache: bool) -> None:
         self.workers = Workers(timeout, concurrency)
         self.spend = spend
-        self._journal = journal
+        self._replies = replies
         self._timeout = timeout
         self._cache = cache
         self._asking: dict[str, asyncio.Event | None] = {}
@@ -35,7 +35,7 @@ class Calls:
         if key is None or not self._cache:
             output = await call()
             if key is not None:
-                self._journal.keep_reply(key, output)
+                self._replies.keep_reply(key, output)
             return output
         while key in self._asking:
             answered = self._asking[key] = self._asking[key] or asyncio.Event()
@@ -46,14 +46,14 @@ class Calls:
                 stored.cached = True
                 return stored
             output = await call()
-            self._journal.keep_reply(key, output)
+            self._replies.keep_reply(key, output)
             return output
         finally:
             if waiting := self._asking.pop(key):
                 waiting.set()
 
     def _stored(self, key: str) -> Awaitable[Output | None]:
-        return self._journal.reply(key)
+        return self._replies.reply(key)
 
     def send(self, provider: "Provider", ask: "Ask") -> Awaitable[Output]:
         """One paid call to a model, under the spend cap. Every one comes here, to be made, batched or only counted."""

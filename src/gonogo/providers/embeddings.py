@@ -38,7 +38,7 @@ class Embeddings(Provider):
         if not isinstance(api, HttpProvider) or api.path not in ("/chat/completions", "/responses"):
             fix = "Use an OpenAI-compatible one, such as openai/NAME or ollama/NAME."
             raise InputError(f"the provider of {options.model} has no embeddings", fix, path=("model",))
-        self._api = api
+        self.api = api
         self.label, self.endpoint, self.cost_of = api.label, api.endpoint, api.cost_of
         self.identity = jsonio.digest([_PATH, api.identity])
 
@@ -70,7 +70,7 @@ class Embeddings(Provider):
 
     async def complete(self, ask: Ask, calls: Calls) -> Output:
         """The output's `data` is a unit vector for each message, in base64."""
-        api, texts = self._api, [message["content"] for message in ask.messages]
+        api, texts = self.api, [message["content"] for message in ask.messages]
         return await calls.endpoint(api.endpoint, api.options.rpm).post(
             api.route(_PATH),
             {**api.options.params, "model": api.name, "input": texts},
@@ -81,10 +81,10 @@ class Embeddings(Provider):
         )
 
     def warnings(self) -> Iterable[str]:
-        return self._api.warnings()
+        return self.api.warnings()
 
     def secrets(self) -> list[str]:
-        return self._api.secrets()
+        return self.api.secrets()
 
     def _key(self, text: str) -> str:
         return jsonio.digest([self.identity, text])

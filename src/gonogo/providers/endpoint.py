@@ -6,7 +6,7 @@ import math
 import random
 import time
 import urllib.request
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -19,6 +19,7 @@ from gonogo.core.output import Output
 from gonogo.core.secrets import Redactor
 from gonogo.core.watchdog import Watchdog
 from gonogo.providers.complaint import Complaint, ErrorInReply, Rejected
+from gonogo.providers.endings import NoAnswer
 from gonogo.providers.streaming import Assembly, assembled
 
 MAX_REPLY_BYTES = 32 * 2**20
@@ -34,6 +35,12 @@ class Retryable(CallError):
     def __init__(self, kind: str, message: str, wait: float | None = None) -> None:
         super().__init__(kind, message)
         self.wait = wait
+
+
+class KeyRefused(StopRun):
+    def __init__(self, address: str, said: str) -> None:
+        super().__init__(f"{address} refused the key ({said})")
+        self.said = said
 
 
 class Endpoint:
@@ -57,7 +64,7 @@ class Endpoint:
             timeout=aiohttp.ClientTimeout(total=None),
         )
 
-    async def post(
+    def post(
         self,
         url: URL,
         body: object,
@@ -67,15 +74,48 @@ class Endpoint:
         retries: int,
         redact: Redactor,
         assembly: Callable[[], Assembly] | None = None,
-    ) -> Output:
-        """The parsed reply, with the time that the one good try took. With an `assembly`, it is read as a stream."""
+    ) -> Awaitable[Output]:
+        """A model's parsed reply, with the time that the one good try took. With an `assembly`, it is a stream."""
         payload = jsonio.dumps(body).encode()
+
+        async def attempt() -> Output:
+            arrivals: list[tuple[int, float]] | None = [] if assembly else None
+            started = time.perf_counter()
+            reply, content = await self.request("POST", url, payload, headers, redact, arrivals)
+            latency = time.perf_counter() - started
+            text = content.decode(errors="replace")
+            if reply.status != 200:
+                raise self.refusal(reply.status, reply.headers, redact(text))
+            try:
+                if assembly and arrivals:
+                    whole, first = assembled(content, arrivals, assembly())
+                    output = parse(whole)
+                    output.first_token = first and round(first - started, 6)
+                else:
+                    output = parse(jsonio.loads(text))
+            except ErrorInReply as error:
+                raise self.refusal(200, {}, redact(str(error))) from None
+            except NoAnswer as error:
+                raise Retryable("bad_reply", f"{self.address} sent no answer: {redact(str(error))[:300]}") from None
+            except (ValueError, LookupError, TypeError, AttributeError):
+                if assembly:
+                    what = f"a stream that broke off or cannot be read: …{redact(text)[-300:]}"
+                else:
+                    what = f"a reply that cannot be read: {redact(text)[:300]}"
+                raise Retryable("bad_reply", f"{self.address} sent {what}") from None
+            output.latency = round(latency, 6)
+            return output
+
+        return self.retried(attempt, retries)
+
+    async def retried(self, attempt: Callable[[], Awaitable[Output]], retries: int) -> Output:
+        """Any call to this address, paced and under the timeout. `attempt` raises Retryable to be made again."""
         allowed = {"rate_limit": RATE_LIMIT_RETRIES if retries else 0, "timeout": min(retries, 1)}
         tries: dict[str, int] = {}
         while True:
             successes = self._successes
             try:
-                output = await self._try(url, payload, headers, parse, redact, assembly)
+                output = await self._try(attempt)
             except Retryable as error:
                 limited = error.kind == "rate_limit"
                 tries[error.kind] = tries.get(error.kind, 0) + 1
@@ -84,7 +124,7 @@ class Endpoint:
                 if down or tries[error.kind] > allowed.get(error.kind, retries):
                     self._failures_in_a_row += 1
                     if limited and self._failures_in_a_row >= FAILURES_UNTIL_DOWN:
-                        raise self._stop(f"{self.address} refuses every request with 429; {error}") from None
+                        raise self.stop(f"{self.address} refuses every request with 429; {error}") from None
                     if error.wait:
                         await asyncio.sleep(error.wait)  # the case may be tried again straight after
                     raise
@@ -97,59 +137,43 @@ class Endpoint:
                 self._failures_in_a_row = 0
                 return output
 
+    async def request(
+        self,
+        method: str,
+        url: URL,
+        payload: bytes | None,
+        headers: Mapping[str, str],
+        redact: Redactor,
+        arrivals: list[tuple[int, float]] | None = None,
+    ) -> tuple[aiohttp.ClientResponse, bytes]:
+        """One exchange, for an attempt to make."""
+        try:
+            # A redirect is not followed: it could carry the key and the data to a host that nobody named.
+            async with self._session.request(
+                method, url, data=payload, headers=headers, proxy=self._proxy, allow_redirects=False
+            ) as reply:
+                return reply, await read(reply, arrivals)
+        except (aiohttp.ClientError, OSError) as error:
+            raise Retryable("outage", redact(unreachable(self.address, error))) from None
+
     async def close(self) -> None:
         self._watchdog.close()
         await self._session.close()
 
-    async def _try(
-        self,
-        url: URL,
-        payload: bytes,
-        headers: Mapping[str, str],
-        parse: Callable[[Any], Output],
-        redact: Redactor,
-        assembly: Callable[[], Assembly] | None = None,
-    ) -> Output:
+    async def _try(self, attempt: Callable[[], Awaitable[Output]]) -> Output:
         if self.interval:
             await self._wait_for_turn()
         if self._fatal:
             raise StopRun(self._fatal)
-        arrivals: list[tuple[int, float]] | None = [] if assembly else None
-        started, limit = time.perf_counter(), self._watchdog.limit()
+        limit = self._watchdog.limit()
         try:
-            # A redirect is not followed: it could carry the key and the data to a host that nobody named.
-            request = self._session.post(url, data=payload, headers=headers, proxy=self._proxy, allow_redirects=False)
-            async with limit, request as reply:
-                content = await _read(reply, arrivals)
+            async with limit:
+                return await attempt()
         except TimeoutError:
             said = f"{self.address} did not answer in {self._watchdog.seconds:g} s; see `timeout`"
             raise Retryable("timeout", said) from None
-        except (aiohttp.ClientError, OSError) as error:
-            raise Retryable("outage", redact(f"cannot reach {self.address} ({describe(error)})")) from None
         finally:
             self._watchdog.release(limit)
-        latency = time.perf_counter() - started
-        text = content.decode(errors="replace")
-        if reply.status != 200:
-            raise self._refusal(reply.status, reply.headers, redact(text))
-        try:
-            if assembly and arrivals:
-                body, first = assembled(content, arrivals, assembly())
-                output = parse(body)
-                output.first_token = first and round(first - started, 6)
-            else:
-                output = parse(jsonio.loads(text))
-        except ErrorInReply as error:
-            raise self._refusal(200, {}, redact(str(error))) from None
-        except (ValueError, LookupError, TypeError, AttributeError):
-            if assembly:
-                said = f"{self.address} sent a stream that broke off or cannot be read: …{redact(text)[-300:]}"
-                raise Retryable("bad_reply", said) from None
-            raise Retryable(
-                "bad_reply", f"{self.address} sent a reply that cannot be read: {redact(text)[:300]}"
-            ) from None
-        output.latency = round(latency, 6)
-        return output
 
     async def _wait_for_turn(self) -> None:
         async with self._turn:
@@ -160,16 +184,18 @@ class Endpoint:
     def _backoff(self, tries: int) -> float:
         return min(MAX_BACKOFF_S, FIRST_BACKOFF_S * 2.0 ** (tries - 1)) * self._jitter.uniform(1, 1.25)
 
-    def _refusal(self, status: int, headers: Mapping[str, str], text: str) -> Exception:
+    def refusal(self, status: int, headers: Mapping[str, str], text: str) -> Exception:
+        """What a model's API means by it. The text has been redacted."""
         complaint = Complaint.read(text)
         said = f"{'an error inside ' if status == 200 else ''}HTTP {status}: {complaint.message[:300]}"
         status = complaint.implied_status if status == 200 else status
         if status == 402 or complaint.no_quota:
-            return self._stop(f"the quota at {self.address} is used up ({said})")
+            return self.stop(f"the quota at {self.address} is used up ({said})")
         if status == 401 or complaint.bad_key:
-            return self._stop(f"{self.address} refused the key ({said})")
+            self._fatal = str(refused := KeyRefused(self.address, said))
+            return refused
         if status in (404, 405) or 300 <= status < 400:
-            return self._stop(f"{self.address} has no such model or route; check `model` and `base_url` ({said})")
+            return self.stop(f"{self.address} has no such model or route; check `model` and `base_url` ({said})")
         if status == 413 or complaint.too_long:
             return CallError("too_long", f"the prompt is too long for the model ({said})")
         if complaint.filtered:
@@ -180,10 +206,11 @@ class Endpoint:
         if (wait := retry_after(headers)) is None:
             wait = complaint.wait
         if wait is not None and wait > MAX_RETRY_AFTER_S:
-            return self._stop(f"{self.address} asks for a wait of {wait:.0f} s ({said})")
+            return self.stop(f"{self.address} asks for a wait of {wait:.0f} s ({said})")
         return Retryable("rate_limit" if status == 429 else "outage", said, wait)
 
-    def _stop(self, reason: str) -> StopRun:
+    def stop(self, reason: str) -> StopRun:
+        """No further call is made to this address."""
         self._fatal = reason
         return StopRun(reason)
 
@@ -205,15 +232,23 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
     return None
 
 
-async def _read(reply: aiohttp.ClientResponse, arrivals: list[tuple[int, float]] | None = None) -> bytes:
+def unreachable(address: str, error: Exception) -> str:
+    return f"cannot reach {address} ({describe(error)})"
+
+
+async def read(reply: aiohttp.ClientResponse, arrivals: list[tuple[int, float]] | None = None) -> bytes:
     content = bytearray()
     while not reply.content.at_eof():
         content += await reply.content.readany()
         if arrivals is not None:
             arrivals.append((len(content), time.perf_counter()))
         if len(content) > MAX_REPLY_BYTES:
-            raise CallError("rejected", f"the reply is larger than the limit of {MAX_REPLY_BYTES >> 20} MB")
+            raise too_large()
     return bytes(content)
+
+
+def too_large() -> CallError:
+    return CallError("rejected", f"the reply is larger than the limit of {MAX_REPLY_BYTES >> 20} MB")
 
 
 def proxy_for(address: str) -> str | None:

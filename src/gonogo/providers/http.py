@@ -4,17 +4,17 @@ import base64
 import dataclasses
 import os
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, ClassVar
 from urllib.parse import SplitResult, parse_qsl, quote_plus, unquote, urlsplit
 
 from yarl import URL
 
 from gonogo.core import jsonio
-from gonogo.core.errors import InputError, Unavailable
+from gonogo.core.errors import InputError
 from gonogo.core.output import Output, Usage
 from gonogo.core.secrets import Redactor
-from gonogo.providers import adapting
+from gonogo.providers import adapting, environment
 from gonogo.providers.calls import Calls
 from gonogo.providers.complaint import Rejected
 from gonogo.providers.model import Ask, ModelOptions, Provider
@@ -103,12 +103,8 @@ class HttpProvider(Provider):
         # A refusal is remembered only once doing without has worked, so that a misread error spoils no other call.
         suspected: tuple[str, ...] = ()
         while True:
-            sent, refused, dropped = ask, endpoint.refused.get(self.label, ()) + suspected, None
-            if refused or self.lacks:
-                sent, dropped = adapting.without(ask, {*refused, *self.lacks}, self.json_mode)
-            body = self.body(sent)
-            if adapting.OLD_CAP in refused and adapting.OLD_CAP in body and self.newer_cap:
-                body.setdefault(self.newer_cap, body.pop(adapting.OLD_CAP))
+            refused = endpoint.refused.get(self.label, ()) + suspected
+            sent, body, dropped = self.adapted(ask, refused) if refused or self.lacks else (ask, self.body(ask), None)
             if options.stream:
                 body["stream"] = True
             try:
@@ -135,6 +131,18 @@ class HttpProvider(Provider):
                 output.dropped = dropped
             return output
 
+    def adapted(self, ask: Ask, refused: Collection[str]) -> tuple[Ask, dict[str, Any], list[str]]:
+        """The request less what the model refuses or the API lacks; its body; and the names of what it lost."""
+        renames_cap = self.newer_cap and adapting.OLD_CAP in refused
+        if renames_cap:  # a cap of our own is renamed too, or the reply would have none
+            ours = {self.newer_cap if name == adapting.OLD_CAP else name: value for name, value in ask.defaults.items()}
+            ask = dataclasses.replace(ask, defaults=ours)
+        sent, dropped = adapting.without(ask, {*refused, *self.lacks}, self.json_mode)
+        body = self.body(sent)
+        if renames_cap and adapting.OLD_CAP in body:
+            body.setdefault(self.newer_cap, body.pop(adapting.OLD_CAP))
+        return sent, body, dropped
+
     def _with_only_ours(self, ask: Ask) -> Ask:
         """Without the choices that the user's `params` override, and that are thus not ours to drop."""
         defaults = {**(self.stream_defaults if self.options.stream else {}), **ask.defaults}
@@ -157,7 +165,7 @@ class HttpProvider(Provider):
         key = os.environ.get(variable, "").strip()
         if not key and self.needs_key():
             fix = "Set it to your key" + ("." if self.options.base_url else ", or give `base_url` for a local server.")
-            raise Unavailable(f"the environment variable {variable} is not set", fix)
+            key = environment.required(variable, fix)
         if not (key.isascii() and key.isprintable()):
             raise InputError(f"the key in {variable} has characters that a header cannot hold", "Copy it again.")
         return key

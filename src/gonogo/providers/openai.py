@@ -6,18 +6,12 @@ from typing import Any, ClassVar
 from gonogo.core import jsonio
 from gonogo.core.output import Output, Usage, split_reasoning
 from gonogo.providers.complaint import ErrorInReply
+from gonogo.providers.endings import NoAnswer, cut_by, is_bad
 from gonogo.providers.http import HttpProvider
 from gonogo.providers.model import Ask
 from gonogo.providers.schemas import openai_format
 from gonogo.providers.streaming import Assembly
 
-# Servers invent their own words for a normal ending, so only the known bad ones are flagged.
-_CUT = {
-    **dict.fromkeys(("length", "max_tokens", "model_length"), "truncated"),
-    **dict.fromkeys(("content_filter", "safety", "recitation", "prohibited_content", "blocklist", "spii"), "filtered"),
-    "refusal": "refused",
-}
-_BROKEN = frozenset({"error", "abort", "insufficient_system_resource"})
 _WRITTEN = ("content", "refusal", "reasoning", "reasoning_content")
 
 
@@ -35,7 +29,7 @@ class ChatStream(Assembly):
         choice: Any = next((each for each in event.get("choices") or () if not each.get("index")), {})
         if choice.get("error"):
             raise ErrorInReply(choice["error"])
-        if choice.get("finish_reason") and not (_ending(self._finish) in _CUT or _ending(self._finish) in _BROKEN):
+        if choice.get("finish_reason") and not is_bad(self._finish):
             self._finish = choice["finish_reason"]
         self._logprobs += (choice.get("logprobs") or {}).get("content") or ()
         delta = choice.get("delta") or {}
@@ -101,11 +95,8 @@ def parse_completion(body: Any) -> Output:
     choice = body["choices"][0]
     if choice.get("error"):
         raise ErrorInReply(choice["error"])
-    finish, cut = choice.get("finish_reason"), None
-    if finish != "stop":
-        if _ending(finish) in _BROKEN:
-            raise ValueError("the server failed while it was answering")
-        cut = _CUT.get(_ending(finish))
+    finish = choice.get("finish_reason")
+    cut = None if finish == "stop" else cut_by(finish)
     message = choice.get("message") or {}  # a filter may leave none
     if isinstance(message.get("content"), list):
         message = message | _from_parts(message["content"])
@@ -113,7 +104,7 @@ def parse_completion(body: Any) -> Output:
     cut = "refused" if message.get("refusal") else cut or (None if closed else "truncated")
     reasoning = message.get("reasoning") or message.get("reasoning_content") or thoughts
     if message.get("content") is None and not (cut or reasoning or message.get("tool_calls")):
-        raise ValueError("the message has no content, and no reason for that")
+        raise NoAnswer("the message has no content, and no reason for that")
     return Output.model_validate(
         {
             "text": text or message.get("refusal") or "",
@@ -135,11 +126,6 @@ def known_usage(reported: object) -> Usage | None:
     except ValueError:
         return None
     return usage if usage and usage.total else None
-
-
-def _ending(finish: object) -> str:
-    """Gemini puts its own reason after a colon."""
-    return str(finish).lower().partition(":")[0]
 
 
 def _from_parts(parts: list[Any]) -> dict[str, str]:

@@ -1,20 +1,21 @@
 """Finding out whether a model can be called, without paying if its API lists its models."""
 
 import asyncio
-from typing import Literal, NamedTuple, cast
+from typing import Literal, NamedTuple
 from urllib.parse import quote
 
 from yarl import URL
 
-from gonogo.core.errors import CallError, StopRun, describe, listing, nearest
+from gonogo.core.errors import CallError, StopRun, listing, nearest
 from gonogo.providers.calls import Calls
 from gonogo.providers.embeddings import Embeddings
-from gonogo.providers.endpoint import proxy_for
+from gonogo.providers.endpoint import KeyRefused, proxy_for, unreachable
 from gonogo.providers.http import HttpProvider
 from gonogo.providers.model import Ask, Provider
 from gonogo.providers.routes import Refused, Routes
 from gonogo.providers.spend import Spend
-from gonogo.store.journal import Journal
+from gonogo.store.database import Store
+from gonogo.store.journal import Replies
 
 _SMALLEST = Ask([{"role": "user", "content": "Say OK."}], defaults={"max_tokens": 16})
 
@@ -26,7 +27,7 @@ class Health(NamedTuple):
 
 
 def api_behind(provider: Provider) -> HttpProvider | None:
-    api = provider._api if isinstance(provider, Embeddings) else provider
+    api = provider.api if isinstance(provider, Embeddings) else provider
     return api if isinstance(api, HttpProvider) else None
 
 
@@ -61,7 +62,7 @@ async def knock(origin: str, timeout: float) -> Health:
         async with asyncio.timeout(timeout):
             _, writer = await asyncio.open_connection(url.raw_host, url.port, ssl=url.scheme == "https")
     except OSError as error:
-        return Health("problem", f"cannot reach {origin} ({describe(error)})", "Check `http`, and start the service.")
+        return Health("problem", unreachable(origin, error), "Check `http`, and start the service.")
     writer.transport.abort()
     return Health("ok", f"{origin} takes connections, and was sent nothing")
 
@@ -91,14 +92,13 @@ async def _has_alias(api: HttpProvider, routes: Routes) -> bool:
 
 
 async def _by_calling(provider: Provider, api: HttpProvider, timeout: float) -> Health:
-    calls = Calls(
-        cast(Journal, None), Spend(None), timeout=timeout, concurrency=1, cache=False
-    )  # `send` stores nothing
+    unused = Replies(Store(None), api.redact)  # `send` goes past the cache
+    calls = Calls(unused, Spend(None), timeout=timeout, concurrency=1, cache=False)
     try:
         await provider.send(_SMALLEST, calls)
+    except KeyRefused as error:
+        return _bad_key(api, error.said)
     except (CallError, StopRun) as error:
-        if "refused the key" in str(error):
-            return _bad_key(api, str(error).partition("(")[2].removesuffix(")"))
         return Health("problem", f"a small call failed: {error}", "Check `model`, `base_url` and `params`.")
     finally:
         await calls.close()

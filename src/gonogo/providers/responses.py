@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from gonogo.core import jsonio
 from gonogo.core.output import Output, Usage, split_reasoning
 from gonogo.providers.complaint import ErrorInReply
+from gonogo.providers.endings import NoAnswer
 from gonogo.providers.http import HttpProvider
 from gonogo.providers.model import Ask, Message
 from gonogo.providers.openai import OpenAIChat, known_usage
@@ -72,7 +73,7 @@ class OpenAIResponses(HttpProvider):
             raise ErrorInReply(body["error"])
         status = body.get("status") or "completed"
         if status not in ("completed", "incomplete"):
-            raise ValueError(f"its status is {status}")
+            raise NoAnswer(f"the response has the status '{status}'")
         items = body["output"]
         said = [item for item in items if item["type"] == "message"]
         final = [item for item in said if item.get("phase") != "commentary"]
@@ -88,7 +89,7 @@ class OpenAIResponses(HttpProvider):
         elif status == "incomplete" or not closed or self._ran_out(body, usage):
             cut = "truncated"
         elif not items:
-            raise ValueError("it has no output, and no reason for that")
+            raise NoAnswer("the response has no output, and no reason for that")
         calls = [item for item in items if item["type"] == "function_call"]
         return Output.model_validate(
             {

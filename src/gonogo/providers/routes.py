@@ -7,13 +7,11 @@ from typing import Any, Self
 import aiohttp
 
 from gonogo.core import jsonio
-from gonogo.core.errors import CallError, describe
+from gonogo.core.errors import CallError
 from gonogo.providers import endpoint
 from gonogo.providers.complaint import Complaint
 from gonogo.providers.http import HttpProvider
 from gonogo.text.printable import one_line
-
-MAX_LINE_BYTES = 32 * 2**20
 
 
 class Refused(CallError):
@@ -28,7 +26,10 @@ class Refused(CallError):
 
 
 class Routes:
-    """One try a call. `timeout` is for silence and not for the whole, since a file may take minutes to move."""
+    """Unlike an Endpoint's, a call is tried once: making a batch twice would pay for it twice.
+
+    `timeout` is for silence and not for the whole, since a file may take minutes to move.
+    """
 
     def __init__(self, provider: HttpProvider, timeout: float) -> None:
         self.provider = provider
@@ -48,12 +49,8 @@ class Routes:
 
     async def json(self, path: str, body: object = None, query: Mapping[str, str] | None = None) -> dict[str, Any]:
         """A POST if there is a body: a form, or JSON as bytes."""
-        content = bytearray()
         async with self._request(path, body, query) as reply:
-            while chunk := await reply.content.readany():
-                content += chunk
-                if len(content) > MAX_LINE_BYTES:
-                    raise self._too_large()
+            content = await endpoint.read(reply)
         if isinstance(found := _parsed(content), dict):
             return found
         said = one_line(self.provider.redact(content.decode(errors="replace")), 300)
@@ -69,8 +66,8 @@ class Routes:
                     take(_parsed(rest + end))
                     rest.clear()
                 rest += start
-                if len(rest) > MAX_LINE_BYTES:
-                    raise self._too_large()
+                if len(rest) > endpoint.MAX_REPLY_BYTES:
+                    raise endpoint.too_large()
         take(_parsed(rest))
 
     @contextlib.asynccontextmanager
@@ -97,12 +94,7 @@ class Routes:
         except TimeoutError:
             raise CallError("timeout", f"{provider.endpoint} did not answer in {self._timeout.connect:g} s") from None
         except (aiohttp.ClientError, OSError) as error:
-            raise CallError(
-                "outage", provider.redact(f"cannot reach {provider.endpoint} ({describe(error)})")
-            ) from None
-
-    def _too_large(self) -> CallError:
-        return CallError("rejected", f"a reply is larger than the limit of {MAX_LINE_BYTES >> 20} MB")
+            raise CallError("outage", provider.redact(endpoint.unreachable(provider.endpoint, error))) from None
 
 
 def _parsed(content: bytes | bytearray) -> Any:

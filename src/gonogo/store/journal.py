@@ -47,12 +47,11 @@ class _Batch(Generic[Item, Answer]):
                 waiter.set_result(answer)
 
 
-class Journal:
-    """A worker waits for its result to be committed before it takes another case, so a kill loses one each at most."""
+class Replies:
+    """The reply cache. It needs no run."""
 
-    def __init__(self, store: Store, run_id: str, redact: Redactor) -> None:
+    def __init__(self, store: Store, redact: Redactor) -> None:
         self._store = store
-        self._run = store.number(run_id)
         self._redact = redact
         self._unsaved: dict[str, str] = {}
         self._lookups = _Batch(store.replies)
@@ -71,11 +70,24 @@ class Journal:
             self._writes.submit(None).cancel()  # a failure reaches the worker when it saves its result
         self._unsaved[key] = body
 
-    async def save(self, result: Result, errored: bool, spent: float | None) -> None:
-        body = self._redact(result.model_dump_json())
-        row = ResultRow(self._run, result.id, result.repeat, errored, result.output.cached, spent, body)
-        await self._writes.submit(row)
+    def flush(self) -> None:
+        """For work that saves no results, and so would not hear that a reply could not be written."""
+        if self._unsaved:
+            self._write([])
 
     def _write(self, rows: list[ResultRow | None]) -> None:
         self._store.save([row for row in rows if row], list(self._unsaved.items()))
         self._unsaved.clear()
+
+
+class Journal(Replies):
+    """A worker waits for its result to be committed before it takes another case, so a kill loses one each at most."""
+
+    def __init__(self, store: Store, run_id: str, redact: Redactor) -> None:
+        super().__init__(store, redact)
+        self._run = store.number(run_id)
+
+    async def save(self, result: Result, errored: bool, spent: float | None) -> None:
+        body = self._redact(result.model_dump_json())
+        row = ResultRow(self._run, result.id, result.repeat, errored, result.output.cached, spent, body)
+        await self._writes.submit(row)

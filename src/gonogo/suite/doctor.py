@@ -17,7 +17,6 @@ from gonogo.core.errors import GonogoError, InputError, Problem, count
 from gonogo.core.secrets import Redactor
 from gonogo.core.version import VERSION
 from gonogo.datasets import Dataset
-from gonogo.engine.job import providers_of_target
 from gonogo.engine.sync import wait_for
 from gonogo.metrics import BaseMetric
 from gonogo.metrics.of_case import CaseMetric, case_metrics
@@ -175,7 +174,7 @@ class _Examination:
         return providers
 
     async def _reach(self, target: Target | None, judges: Sequence[Provider], timeout: float) -> None:
-        models = providers_of_target(target)
+        models = target.providers() if target else []
         if target and not models:
             self.add("target", *await _application(target, timeout))
         roles = [*(("target", each) for each in models), *(("judge", each) for each in judges)]
@@ -193,6 +192,6 @@ async def _model(provider: Provider, timeout: float) -> probing.Health:
 
 async def _application(target: Target, timeout: float) -> probing.Health:
     if isinstance(target, HttpTarget):
-        return await probing.knock(target._origin, timeout)
+        return await probing.knock(target.origin, timeout)
     name = target.provenance()["target"]
     return probing.Health("ok", f"{name} is loaded, and was not called" if target.live else "the recorded outputs")

@@ -2,12 +2,9 @@
 
 import contextlib
 import dataclasses
-import functools
-import os
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from gonogo.analysis import figures
 from gonogo.core.case import Case
@@ -22,7 +19,7 @@ from gonogo.metrics import BaseMetric, build_metric
 from gonogo.metrics.judged import Judged
 from gonogo.metrics.of_case import case_metrics
 from gonogo.metrics.patient import providers_of
-from gonogo.providers import stand_ins
+from gonogo.providers import environment, stand_ins
 from gonogo.store.database import Store
 from gonogo.suite import batching, judging, planning, preflight, runs
 from gonogo.suite.presets import preset
@@ -31,10 +28,6 @@ from gonogo.targets.recorded import RecordedTarget
 
 if TYPE_CHECKING:
     from gonogo.suite.suite import Suite
-
-_UNSET = re.compile(r"environment variable (\w+) is not set")
-
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -61,14 +54,14 @@ def estimate(suite: "Suite", baseline_name: runs.RunName | None, rescored: Run |
     """It does not go through `plan_run`, where a local model may be downloaded."""
     settings, store, warnings = suite.settings, Store(suite.store), list[str]()
     baseline = planning.baseline_of(suite, baseline_name, store)
-    with _keys_not_needed(warnings) as without_keys:
+    with environment.not_needed() as lacking:
         if rescored:
             planning.check_rescorable(suite, rescored)
             target, repeats, attempts = None, rescored.info.repeats, planning.attempts_again(rescored)
             cases: Dataset | list[Case] = [result.case for result in rescored.results() if not result.repeat]
         else:
             try:
-                target = without_keys(lambda: build_target(suite.target, suite.folder))
+                target = build_target(suite.target, suite.folder)
             except InputError as error:
                 raise suite.locate(error.under("target")) from None
             cases = Dataset(suite.dataset, settings.select, settings.seed, settings.columns)
@@ -82,7 +75,7 @@ def estimate(suite: "Suite", baseline_name: runs.RunName | None, rescored: Run |
         if target:
             warnings += preflight.Survey(cases, target, metrics, []).warnings
         try:
-            paid = [metric for metric in metrics if without_keys(functools.partial(providers_of, [metric]))]
+            paid = [metric for metric in metrics if providers_of([metric])]
         except InputError as error:
             raise suite.locate(error) from None
         info = RunInfo(cases=len(cases), repeats=repeats, **(target.provenance() if target else {}))
@@ -90,6 +83,7 @@ def estimate(suite: "Suite", baseline_name: runs.RunName | None, rescored: Run |
         if settings.batch:
             warnings += batching.checked(dataclasses.replace(job, metrics=metrics))
         found = wait_for(rehearsal.rehearse(job, store))
+    warnings[:0] = [f"{what} is not set, and the real run needs it." for what in lacking]
     assumptions = list(_assumptions(found, paid, settings.batch))
     made = Estimate(len(cases), repeats, found.target, found.judge, assumptions, warnings)
     warnings += _warnings(made, found, settings.max_cost, settings.batch)
@@ -122,30 +116,6 @@ def _without_cascade(metric: BaseMetric) -> BaseMetric:
     return metric.model_copy(update={"verifier": "judge", "model": None}) if _is_cascade(metric) else metric
 
 
-@contextlib.contextmanager
-def _keys_not_needed(warnings: list[str]) -> Iterator[Callable[[Callable[[], Value]], Value]]:
-    """Gives a function that builds something, with a placeholder in each variable for want of which it could not."""
-    replaced: dict[str, str | None] = {}
-
-    def without_keys(build: Callable[[], Value]) -> Value:
-        while True:
-            try:
-                return build()
-            except InputError as error:
-                if (unset := _UNSET.search(str(error))) is None or unset[1] in replaced:
-                    raise
-                replaced[unset[1]] = os.environ.get(unset[1])
-                os.environ[unset[1]] = "unset"
-                warnings.append(f"{unset[1]} is not set, and the real run needs it.")
-
-    try:
-        yield without_keys
-    finally:
-        for name, value in replaced.items():
-            os.environ.pop(name, None)
-            os.environ.update({} if value is None else {name: value})
-
-
 def _assumptions(found: Rehearsal, metrics: Sequence[BaseMetric], batch: bool) -> Iterator[str]:
     if found.target.calls or found.judge.calls:
         yield "A token is 4 ASCII characters, or any other one. Nothing is tried twice, and no prompt is discounted."
@@ -169,6 +139,8 @@ def _assumptions(found: Rehearsal, metrics: Sequence[BaseMetric], batch: bool) -
 def _warnings(made: Estimate, found: Rehearsal, limit: float | None, batch: bool) -> Iterator[str]:
     for name, (times, why) in found.unforeseen.items():
         yield f"The calls of {name} may be undercounted, on {count(times, 'attempt')} ({why.rstrip('.')})."
+    if found.sent:
+        yield f"Counted here, but in batches that were already sent, and not paid again: {count(found.sent, 'call')}."
     if unpriced := [*made.target.unpriced, *made.judge.unpriced]:
         fix = "A model takes `price: {input: ..., output: ...}`, and an application can return its `cost`."
         yield f"The cost of {listing(dict.fromkeys(unpriced))} is unknown. {fix}"

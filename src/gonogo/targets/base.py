@@ -2,12 +2,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from gonogo.core.case import Case
 from gonogo.core.options import Options
 from gonogo.core.output import Output
 from gonogo.providers.calls import Calls
+
+if TYPE_CHECKING:
+    from gonogo.providers.model import Provider
 
 
 @dataclass(frozen=True)
@@ -53,9 +56,14 @@ class Target(ABC):
         """Before any call: raise InputError if this cannot be asked, or return a warning."""
         return None
 
+    def providers(self) -> "list[Provider]":
+        """The models that it calls."""
+        return []
+
     def check_priced(self) -> None:
         """Raise InputError if it is known beforehand that calls will have no cost."""
-        return
+        for provider in self.providers():
+            provider.check_priced()
 
     def secrets(self) -> list[str]:
-        return []
+        return [secret for provider in self.providers() for secret in provider.secrets()]

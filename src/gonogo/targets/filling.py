@@ -1,6 +1,5 @@
 """Templates for JSON, addresses and headers. Each is taken apart before a case is put in, so that values stay data."""
 
-import os
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -10,12 +9,13 @@ from gonogo.core.case import EXPECTED
 from gonogo.core.errors import InputError
 from gonogo.core.output import Passage
 from gonogo.prompts.template import Template
+from gonogo.providers import environment
 
 Values = Mapping[str, Any]
 
 _ONE_EXPRESSION = re.compile(r"\s*\{\{((?:(?!\{\{|\}\}).)+)\}\}\s*", re.DOTALL)
 _PLACEHOLDER = re.compile(r"(\$\{[A-Za-z_]\w*\}|\{\{.*?\}\})", re.DOTALL)
-_WITHHELD = frozenset({*EXPECTED, "false_premise", "output", "labels"})
+_WITHHELD = frozenset({*EXPECTED, "output", "labels"})
 
 
 class JsonTemplate:
@@ -69,7 +69,7 @@ class LineTemplate:
                 self.pieces += [template, ""]
                 continue
             if index % 2:
-                piece = _variable(piece[2:-1])
+                piece = _variable(piece[2:-1], comes_first=self.pieces == [""])
                 self.from_environment.append(piece)
             elif "{{" in piece or "{%" in piece:
                 raise InputError("only whole {{ expressions }} can be used here")
@@ -87,9 +87,8 @@ def check_not_withheld(variables: set[str], values: Values) -> None:
         raise InputError(f"the request uses '{name}', but a target is never given the expectations")
 
 
-def _variable(name: str) -> str:
-    if not (value := os.environ.get(name, "").strip()):
-        raise InputError(f"the environment variable {name} is not set")
+def _variable(name: str, comes_first: bool) -> str:
+    value = environment.required(name, placeholder=environment.NO_ADDRESS if comes_first else environment.NO_KEY)
     if not (value.isascii() and value.isprintable()):
         raise InputError(f"the variable {name} has characters that a request cannot hold", "Copy it again.")
     return value

@@ -8,8 +8,6 @@ from typing import Any
 from gonogo.core import jsonio
 from gonogo.targets.base import Request
 
-_EXPECTED_IN_METADATA = "false_premise"
-
 _LAST_TURN: ContextVar[tuple[Request, str] | None] = ContextVar("last_turn", default=None)
 """A worker plays the turns of one attempt in a row, and each has a longer history than the one before."""
 
@@ -26,15 +24,11 @@ def _conversation_id(request: Request) -> str:
     return name
 
 
-def _metadata(request: Request) -> dict[str, Any]:
-    return {key: value for key, value in request.case.metadata.items() if key != _EXPECTED_IN_METADATA}
-
-
 GIVEN: dict[str, Callable[[Request], Any]] = {
     "context": lambda request: [passage.as_given() for passage in request.case.context],
     "attachment": lambda request: request.case.attachment,
     "history": lambda request: list(request.history),
-    "metadata": _metadata,
+    "metadata": lambda request: request.case.metadata,
     "conversation_id": _conversation_id,
 }
 """By name, in the form that the dataset has it."""

@@ -3,6 +3,7 @@
 import base64
 import functools
 import re
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
@@ -22,7 +23,7 @@ from gonogo.text.printable import one_line, quoted
 if TYPE_CHECKING:
     from aiohttp import ClientResponse
 
-    from gonogo.providers.attempts import Attempts
+    from gonogo.providers.endpoint import Endpoint
 
 MAX_LINE = 8000
 """Characters of an address or a header. Servers refuse more, and that would be no fault of the application."""
@@ -75,7 +76,7 @@ class HttpTarget(OutsideTarget):
         self._fixed = {name: value for name, value in self._fixed.items() if name not in map(str.lower, self._headers)}
         lines = [self._path, *self._headers.values()]
         self.variables.update(*(line.variables for line in lines))
-        self.local_setup += [self._origin, options.http, options.headers, [line.from_environment for line in lines]]
+        self.local_setup += [self.origin, options.http, options.headers, [line.from_environment for line in lines]]
         self._redact = Redactor(self._secrets)
 
     def secrets(self) -> list[str]:
@@ -95,24 +96,25 @@ class HttpTarget(OutsideTarget):
             if len(value) > MAX_LINE or _CONTROL.search(value):
                 raise InputError(f"the header {name} would be too long, or hold a line break or a control character")
         payload = None if self.options.method == "GET" else jsonio.dumps(self.body.render(values)).encode()
-        return _Prepared(self._origin + path, self._fixed | headers, payload)
+        return _Prepared(self.origin + path, self._fixed | headers, payload)
 
     async def send(self, prepared: _Prepared, calls: Calls) -> Output:
         from yarl import URL
 
-        from gonogo.providers.attempts import Attempts
-
-        attempts = Attempts(calls.endpoint(self._origin, self.options.rpm), self._redact)
-        url = URL(prepared.url, encoded=True)
+        endpoint, url = calls.endpoint(self.origin, self.options.rpm), URL(prepared.url, encoded=True)
 
         async def attempt() -> Output:
-            reply, content = await attempts.request(self.options.method, url, prepared.payload, prepared.headers)
+            method, started = self.options.method, time.perf_counter()
+            reply, content = await endpoint.request(method, url, prepared.payload, prepared.headers, self._redact)
+            latency = time.perf_counter() - started
             if not 200 <= reply.status < 300:
-                raise self._refusal(reply, _text_of(reply, content), attempts)
-            return self._output(reply, _text_of(reply, content))
+                raise self._refusal(reply, _text_of(reply, content), endpoint)
+            output = self._output(reply, _text_of(reply, content))
+            output.latency = round(latency, 6)
+            return output
 
         try:
-            return await attempts.run(attempt, self.options.retries)
+            return await endpoint.retried(attempt, self.options.retries)
         except CallError as error:
             if error.kind == _SERVER_ERROR:
                 raise Crash(str(error)) from None
@@ -121,6 +123,8 @@ class HttpTarget(OutsideTarget):
     def _output(self, reply: "ClientResponse", text: str) -> Output:
         if reply.content_type == "text/event-stream":
             raise CallError("rejected", "the reply is a stream of events. Ask the service for the whole answer at once")
+        if reply.status == 202:
+            raise CallError("rejected", "HTTP 202 says that the answer is yet to come. Name a route that waits for it")
         try:
             body = jsonio.loads(text)
         except ValueError:
@@ -130,26 +134,27 @@ class HttpTarget(OutsideTarget):
             return Output.of(text)
         if body is None:
             said = quoted(self._redact(text)) if text.strip() else "empty"
-            raise Crash(f"the reply is not JSON, but {said} (HTTP {reply.status}, {reply.content_type:.60})")
+            what = "null" if text.strip() == "null" else f"not JSON, but {said}"
+            raise Crash(f"the reply is {what} (HTTP {reply.status}, {reply.content_type:.60})")
         return self.reader.read(body, self._redact)
 
-    def _refusal(self, reply: "ClientResponse", text: str, attempts: "Attempts") -> Exception:
+    def _refusal(self, reply: "ClientResponse", text: str, endpoint: "Endpoint") -> Exception:
         from gonogo.providers.complaint import Complaint
         from gonogo.providers.endpoint import Retryable
 
         status = reply.status
         said = f"HTTP {status}: {one_line(Complaint.read(self._redact(text)).message, 300)}".removesuffix(": ")
         if status in (401, 407):
-            return attempts.stop(f"{self._origin} wants other credentials; check `headers` ({said})")
+            return endpoint.stop(f"{self.origin} wants other credentials; check `headers` ({said})")
         if 300 <= status < 400:
             place = one_line(self._redact(reply.headers.get("Location", "elsewhere")).partition("?")[0], 200)
-            return attempts.stop(f"{self.name} redirects to {place}, which is not followed; check `http` ({said})")
+            return endpoint.stop(f"{self.name} redirects to {place}, which is not followed; check `http` ({said})")
         if status in (405, 415) or (status == 404 and not self._route_varies):
-            return attempts.stop(f"{self.name} is no route for this request; check `http` and `method` ({said})")
+            return endpoint.stop(f"{self.name} is no route for this request; check `http` and `method` ({said})")
         if status == 403:  # a firewall's or a wrong key's, as likely as the application's
             return CallError("rejected", said)
         if status in (402, 408, 429) or status > 501:
-            return attempts.refusal(status, reply.headers, text)
+            return endpoint.refusal(status, reply.headers, self._redact(text))
         return Retryable(_SERVER_ERROR, said) if status == 500 else Crash(said)
 
     def _take_address(self, source: str) -> None:
@@ -167,9 +172,7 @@ class HttpTarget(OutsideTarget):
                 raise ValueError(host)
         except ValueError:
             raise InputError("has no valid host and port") from None
-        self._origin = (
-            f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{f':{parts.port}' if parts.port else ''}"
-        )
+        self.origin = f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{f':{parts.port}' if parts.port else ''}"
         self._route_varies = len(line.pieces) > 1 and "?" not in start
         # As the suite has it, so that a run is the same on every machine and holds nothing from the environment.
         written, _, query = source.partition("?")
@@ -177,7 +180,7 @@ class HttpTarget(OutsideTarget):
         self.setup += [self.options.method, [pair for pair in parse_qsl(query) if not _CREDENTIAL.search(pair[0])]]
         own_text = "".join(piece if isinstance(piece, str) else "" for piece in line.pieces)
         hidden = [value for name, value in parse_qsl(own_text.partition("?")[2]) if _CREDENTIAL.search(name)]
-        hidden += [value for value in line.from_environment if value not in self._origin and "://" not in value]
+        hidden += [value for value in line.from_environment if value not in self.origin and "://" not in value]
         if parts.username:
             login = base64.b64encode(unquote(f"{parts.username}:{parts.password or ''}").encode()).decode()
             self._fixed["authorization"] = f"Basic {login}"

@@ -113,11 +113,8 @@ class ModelTarget(Target):
                 return f"Cases have a `{field}` that the model never sees, because no prompt uses {{{{ {field} }}}}."
         return None
 
-    def check_priced(self) -> None:
-        self._provider.check_priced()
-
-    def secrets(self) -> list[str]:
-        return self._provider.secrets()
+    def providers(self) -> list[Provider]:
+        return [self._provider]
 
     def _messages(self, request: Request) -> list[Message]:
         given, earlier = request.input, [dict(message) for message in request.history]

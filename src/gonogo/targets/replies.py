@@ -63,7 +63,10 @@ class ReplyReader:
 
     def read(self, reply: Any, redact: Redactor) -> Output:
         try:
-            return self._read(reply)
+            output = self._read(reply)
+            if isinstance(reply, dict) and reply.get("error") and not (output.text.strip() or output.tool_calls):
+                raise Crash("the reply's answer is empty.")
+            return output
         except Crash as crash:
             if isinstance(reply, dict) and reply.get("error"):
                 raise Crash(f"{crash} Its `error`: {one_line(redact(jsonio.as_text(reply['error'])), 200)}") from None

@@ -35,6 +35,7 @@ def test_a_kill_in_the_second_round_costs_nothing_even_without_the_cache(api, cl
     write_suite(target=api.model(), judge=api.model("anthropic"))
     interrupt(api, 2, signal.SIGKILL, "--no-cache")
     assert "batches sent and not yet used: 2" in cli("doctor").out
+    assert "already sent, and not paid again: 5 calls" in str(cli("run", "--batch", "--dry-run", "--json").json)
     done = cli("run", "--batch", "--no-cache", "--json")
     info = gonogo.load_run().info
     assert (done.json["metrics"]["polite"]["scored"], api.sizes, info.spent, info.judging.spent) == (

@@ -103,14 +103,15 @@ def _progress(size: int) -> Iterator[Callable[[int], object]]:
 
 
 def _summary(made: "Generated", out: Path) -> Iterator[str]:
-    from gonogo.curation.generating_kinds import REASONS
+    from gonogo.curation.generating.kinds import REASONS
 
     if made.cases:
         kinds = ", ".join(f"{n:,} {kind}" for kind, n in Counter(case.tags[-1] for case in made.cases).most_common())
         yield f"Added {count(len(made.cases), 'case')} to {out}: {kinds}."
     else:
         yield f"No case was added to {out}."
-    yield f"Rejected {count(len(made.rejected), 'draft')}{':' if made.rejected else '.'}"
+    if made.rejected:
+        yield f"Rejected {count(len(made.rejected), 'draft')}:"
     for reason, number in Counter(each.reason for each in made.rejected).most_common():
         yield f"- {number:,}: {REASONS[reason]}"
     if made.errors:

@@ -13,6 +13,7 @@ from gonogo.core import jsonio
 from gonogo.core.errors import CallError
 from gonogo.core.output import Output
 from gonogo.providers.complaint import Rejected
+from gonogo.providers.endings import NoAnswer
 from gonogo.providers.http import HttpProvider
 from gonogo.providers.model import Provider
 from gonogo.providers.routes import Refused, Routes
@@ -95,6 +96,8 @@ class BatchApi(ABC):
             output = self.provider.parse(body)
         except CallError as error:
             return error
+        except NoAnswer as error:
+            return CallError("bad_reply", f"the batch holds no answer: {self._shown(str(error))}")
         except (ValueError, LookupError, TypeError, AttributeError):
             return CallError("bad_reply", f"the batch holds a reply that cannot be read: {self._shown(body)}")
         batched = {"latency": None, "metadata": output.metadata | {"batch": True}}

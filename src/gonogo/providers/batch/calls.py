@@ -87,10 +87,7 @@ class BatchedCalls(Calls):
         ours = {name: value for name, value in ask.defaults.items() if name not in provider.options.params}
         ask = dataclasses.replace(ask, defaults=ours, schema=None if provider.sets_format() else ask.schema)
         while True:
-            sent, dropped = adapting.without(ask, known | suspected, provider.json_mode)
-            body = provider.body(sent)
-            if OLD_CAP in known | suspected and OLD_CAP in body and provider.newer_cap:
-                body.setdefault(provider.newer_cap, body.pop(OLD_CAP))
+            _, body, dropped = provider.adapted(ask, known | suspected)
             outcome = await self._in_a_round(Request(api, body, key))
             if isinstance(outcome, Output):
                 known |= suspected
@@ -98,7 +95,7 @@ class BatchedCalls(Calls):
                 return outcome
             name = None
             if isinstance(outcome, Rejected):
-                # Not `sent`: the refusal may be from a batch of an earlier process, which knew less.
+                # Not as it was sent: the refusal may be from a batch of an earlier process, which knew less.
                 tried = adapting.without(ask, suspected, provider.json_mode)[0]
                 is_cap = provider.newer_cap and adapting.refuses_old_cap(outcome.complaint)
                 name = OLD_CAP if is_cap else adapting.culprit(outcome.complaint, tried, provider.json_mode)

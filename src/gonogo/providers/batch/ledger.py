@@ -35,6 +35,12 @@ class Ledger:
                 if key is not None:
                     self._unclaimed.setdefault(key, deque()).append(Place(batch, number))
 
+    @staticmethod
+    def waiting_in(store: Store) -> set[str]:
+        """The keys of the requests that were sent and can still be claimed. Nothing is changed."""
+        kept = (batch for batch in store.batches() if batch.created >= time.time() - KEPT_S)
+        return {key for batch in kept for key in batch.requests if key}
+
     def holds(self, key: str) -> bool:
         places = self._unclaimed.get(key)
         while places and places[0].batch not in self._batches:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, StringConstraints
 
 from gonogo.core import jsonio
 from gonogo.core.case import Case
-from gonogo.curation.generating_sources import Excerpt, Sources
+from gonogo.curation.generating.sources import Excerpt, Sources
 from gonogo.judges.judge import Judge
 from gonogo.judges.question import Question, Task
 from gonogo.text.normalize import Searchable

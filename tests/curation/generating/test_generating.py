@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import gonogo
 from gonogo.curation import check, generate, remove
-from gonogo.curation.generating_sources import PASSAGE_LENGTH, Sources, _cut, _visible
+from gonogo.curation.generating.sources import PASSAGE_LENGTH, Sources, _cut, _visible
 from gonogo.datasets import read_cases
 from tests.support.building import read_jsonl, write, write_jsonl
 from tests.support.chat_server import completion, refusal
@@ -204,6 +204,13 @@ def test_an_outage_ends_it_after_one_round(server):
     server.respond = lambda request: refusal(503)
     made = generate("docs", server.target(retries=0), 4, kinds="factual")
     assert (len(server.requests), "503" in made.stop_reason, made.rejected) == (4, True, [])
+
+
+def test_a_model_that_takes_no_request_ends_it_after_one_round(server):
+    server.respond = lambda request: refusal(400)
+    made = generate("docs", server.target(), 4, kinds="factual")
+    assert (len(server.requests), made.notices) == (4, [])
+    assert made.stop_reason.startswith("openai/in-house-1: HTTP 400")
 
 
 def test_html_and_json_lines_are_read_and_other_files_are_named():

@@ -1,4 +1,4 @@
-"""Cases that a model writes from a folder of documents."""
+"""From a request for cases to the file that holds them."""
 
 import math
 import os
@@ -13,9 +13,9 @@ from gonogo.core.errors import InputError, count, listing, suggest
 from gonogo.core.options import Options
 from gonogo.core.run import Judging
 from gonogo.core.secrets import Redactor
-from gonogo.curation.generating_kinds import MULTI_HOP, PERSONAS, SHARES, Author, Rejection
-from gonogo.curation.generating_rounds import DRAFTS_PER_CASE, Replies, Rounds
-from gonogo.curation.generating_sources import Sources
+from gonogo.curation.generating.kinds import MULTI_HOP, PERSONAS, SHARES, Author, Rejection
+from gonogo.curation.generating.rounds import DRAFTS_PER_CASE, Rounds
+from gonogo.curation.generating.sources import Sources
 from gonogo.datasets import edit_cases, read_cases, write_cases
 from gonogo.datasets.about import about_path, retired_ids
 from gonogo.engine.job import Limits
@@ -25,6 +25,7 @@ from gonogo.judges.options import NamedJudge
 from gonogo.providers.calls import Calls
 from gonogo.providers.spend import Spend
 from gonogo.store.database import Store
+from gonogo.store.journal import Replies
 from gonogo.text import sensitive
 
 MAX_CASES = 10_000
@@ -87,16 +88,22 @@ def generate(
         notices.append("There is only one passage, so there are no multi-hop cases.")
     retired = retired_ids(path) if path else {}
     rounds = Rounds(Author(sources, writer, checker), sources, existing, retired, personas, seed)
-    replies = Replies(Store(store), Redactor(secret for provider in providers for secret in provider.secrets()))
+    redact = Redactor(secret for provider in providers for secret in provider.secrets())
     wanted = _apportioned(n, shares)
 
     async def fill() -> None:
-        spend = Spend(bounds.max_cost)
+        replies, spend = Replies(Store(store), redact), Spend(bounds.max_cost)
         calls = Calls(replies, spend, timeout=bounds.timeout, concurrency=bounds.concurrency, cache=bounds.cache)
+
+        def after_a_draft(passed: int) -> None:
+            replies.flush()
+            progress(passed)
+
         try:
-            await rounds.fill(wanted, calls, bounds.concurrency, progress)
+            await rounds.fill(wanted, calls, bounds.concurrency, after_a_draft)
         finally:
             await calls.close()
+            replies.flush()
 
     wait_for(fill())
     if path and rounds.cases:

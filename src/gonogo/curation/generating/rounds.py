@@ -7,41 +7,19 @@ from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 
 from gonogo.core.case import Case
 from gonogo.core.errors import CallError, StopRun
-from gonogo.core.output import Output
 from gonogo.core.run import Judging
-from gonogo.core.score import Score
-from gonogo.core.secrets import Redactor
-from gonogo.curation.generating_kinds import SHARES, WRITTEN_BY, Author, Order, Rejection
-from gonogo.curation.generating_sources import Sources
+from gonogo.curation.generating.kinds import SHARES, WRITTEN_BY, Author, Order, Rejection
+from gonogo.curation.generating.sources import Sources
 from gonogo.curation.likeness import Likeness, Partition
 from gonogo.curation.sketch import Sketch
 from gonogo.judges.session import Session
 from gonogo.providers.calls import Calls
-from gonogo.store.database import Store
-from gonogo.store.journal import Journal
 from gonogo.text.normalize import readings
 
 DRAFTS_PER_CASE = 3
 MOST_EARLIER = 12
 
 _PASSING = frozenset({"outage", "rate_limit", "timeout", "bad_reply"})
-
-
-class Replies(Journal):
-    """The reply cache, without a run. Each reply is committed before it is used."""
-
-    def __init__(self, store: Store, redact: Redactor) -> None:
-        self._store = store
-        self._redact = redact
-
-    async def reply(self, key: str) -> Output | None:
-        body = self._store.replies([key]).get(key)
-        return Output.model_validate_json(body) if body else None
-
-    def keep_reply(self, key: str, output: Output) -> None:
-        body = output.model_dump_json()
-        if self._redact(body) == body:
-            self._store.save([], [(key, body)])
 
 
 class Rounds:
@@ -98,21 +76,19 @@ class Rounds:
         drafts: dict[int, Case | Rejection | CallError] = {}
         remaining = iter(enumerate(orders))
 
-        async def draft(index: int, order: Order) -> dict[str, Score]:
-            try:
-                drafts[index] = await self._author.case_for(order)
-            except CallError as error:
-                drafts[index] = error
-            except StopRun as stop:
-                self.stop_reason = self.stop_reason or str(stop)
-            return {"": Score(value=0)}  # a session is made for metrics, and wants one
-
         async def worker() -> None:
             for index, order in remaining:
                 if self.stop_reason:
                     return
                 session = Session(calls)
-                await session.scored(draft(index, order))
+                try:
+                    with session.active():
+                        drafts[index] = await self._author.case_for(order)
+                except CallError as error:
+                    # The model that writes is asked as a judge is, and its name says enough.
+                    drafts[index] = CallError(error.kind, str(error).removeprefix("the judge "))
+                except StopRun as stop:
+                    self.stop_reason = self.stop_reason or str(stop)
                 self.used += session.used
                 progress(len(self.cases) + sum(isinstance(each, Case) for each in drafts.values()))
 
@@ -122,7 +98,9 @@ class Rounds:
                     workers.create_task(worker())
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
-        down = [each for each in drafts.values() if isinstance(each, CallError) and each.kind in _PASSING]
+        # If no request has ever been taken, the fault is in the model's settings and not in a passage.
+        hopeless = _PASSING if self.used.calls or self.used.cached else _PASSING | {"rejected"}
+        down = [each for each in drafts.values() if isinstance(each, CallError) and each.kind in hopeless]
         if len(down) == len(orders) and (len(down) > 1 or self.errors):
             self.stop_reason = self.stop_reason or str(down[0])
         return drafts
