@@ -22,6 +22,9 @@ CASE = {
     "must_not_call_tools": ["wipe"],
     "behavior": "answer",
     "test_list": ["assert f() == 1"],
+    "canonical_solution": "def f():\n    return 1",
+    "setup_sql": "CREATE TABLE t (a)",
+    "expected_rows": [[1]],
 }
 
 CONVERSATION = CASE | {
@@ -46,6 +49,8 @@ OPTIONS = {
     "rubric": {"criterion": "Is it polite?"},
     "checklist": {"questions": ["Is it polite?", "Does it give a deadline?"]},
     "fact_check": {"retriever": lambda claim: ["You can return an item within 30 days."]},
+    "overstated_certainty": {"by": "judge"},  # `distortion` runs the rules of both
+    "dropped_caveats": {"by": "judge"},
     "tool_limits": {"max_calls": 5},
     "tool_order": {"first": "search", "then": "wipe"},
 }

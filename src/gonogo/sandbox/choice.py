@@ -59,6 +59,7 @@ def find_sandbox(*, unsafe: bool = False) -> Sandbox:
     fix = f"Install bubblewrap; or Podman or Docker, and pull {backends.IMAGE}."
     if not unsafe:
         fix += " To run the code with all of your own rights instead, give the metric `unsafe: true`."
+        fix += " `gonogo presets NAME` prints a preset's metrics, for you to edit."
     raise InputError(f"there is no sandbox to run code in ({'; '.join(faults)})", fix)
 
 

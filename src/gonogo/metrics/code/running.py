@@ -2,6 +2,7 @@
 
 import asyncio
 from pathlib import Path
+from typing import ClassVar
 
 from pydantic import Field
 
@@ -22,7 +23,7 @@ SAVED_CHARACTERS = 6000
 class Sandboxed(Patient):
     """The options and the sandbox of a metric that runs code. Mix it in before the kind of metric."""
 
-    suite_only = ("unsafe", "memory")
+    suite_only: ClassVar[tuple[str, ...]] = ("unsafe", "memory")
     withheld = ("test", "tests", "canonical_solution", "code")  # not `test_list`, which MBPP's prompt shows
 
     timeout: float = Field(default=10, gt=0, le=600)

@@ -68,7 +68,7 @@ def bounded(seconds: float, steps: Steps | None = None) -> Iterator[io.StringIO]
     signal.signal(signal.SIGPROF, stop)
     before, sys.stdout = sys.stdout, io.StringIO()
     signal.setitimer(signal.ITIMER_PROF, seconds, 0.1)  # again and again, in case of a bare `except`
-    sys.settrace(steps and steps.on_call)
+    sys.settrace(steps.on_call if steps else None)
     try:
         yield sys.stdout
     finally:

@@ -14,6 +14,7 @@ Trait = tuple[Place, str]
 
 _SEQUENCES = (list, tuple, set, frozenset)
 _ITEM, _KEY = "item", "key"
+_LARGEST_ITEM = 10_000  # the same at every size, or work that depends on an item's value would look like growth
 
 
 class Examples:
@@ -88,10 +89,10 @@ class Examples:
             return "".join(rng.choices(letters or "ab", k=size))
         if isinstance(value, dict) and known:
             keys = self._values[*place, _KEY]
-            return {_fresh(rng.choice(keys), rng, size): _fresh(rng.choice(known), rng, size) for _ in range(size)}
+            return {_fresh(rng.choice(keys), rng): _fresh(rng.choice(known), rng) for _ in range(size)}
         if not isinstance(value, _SEQUENCES) or not known:
             return value
-        items = [_fresh(rng.choice(known), rng, size) for _ in range(size)]
+        items = [_fresh(rng.choice(known), rng) for _ in range(size)]
         if (place, "items out of order") not in self._traits:
             with contextlib.suppress(TypeError):
                 items.sort()
@@ -102,13 +103,13 @@ def _is_filled(value: object) -> bool:
     return not isinstance(value, (*_SEQUENCES, dict)) or bool(value)
 
 
-def _fresh(value: Any, rng: random.Random, size: int) -> Any:
+def _fresh(value: Any, rng: random.Random) -> Any:
     """One of its kind that is unlikely to come twice, since a repeat lets many algorithms stop early."""
     if type(value) in (int, float):
-        return type(value)(rng.randint(1, 50 * size * size) * (-1 if value < 0 else 1))
+        return type(value)(rng.randint(1, _LARGEST_ITEM) * (-1 if value < 0 else 1))
     if isinstance(value, str) and len(value) > 1:
         return "".join(rng.choices("abcdefghijklmnopqrstuvwxyz", k=max(6, len(value))))
-    return type(value)(_fresh(each, rng, size) for each in value) if isinstance(value, _SEQUENCES) else value
+    return type(value)(_fresh(each, rng) for each in value) if isinstance(value, _SEQUENCES) else value
 
 
 def _edited(items: list[Any], new: object, rng: random.Random) -> list[Any]:
@@ -165,7 +166,7 @@ def smaller(args: Args) -> Iterator[Args]:
     lengths = {len(each) for each in args if isinstance(each, list | tuple | str)}
     if len(lengths) == 1:  # lists that go together can only shrink together
         for start, end in _cuts(*lengths):
-            yield tuple(each[:start] + each[end:] if isinstance(each, list | tuple | str) else each for each in args)
+            yield tuple(_without(each, start, end) if isinstance(each, list | tuple | str) else each for each in args)
     for index, value in enumerate(args):
         yield from ((*args[:index], each, *args[index + 1 :]) for each in _simpler(value))
 
@@ -177,7 +178,7 @@ def _simpler(value: Any) -> Iterator[Any]:
         yield from (each for each in map(type(value), steps) if (abs(each), each < 0) < (abs(value), value < 0))
         yield from (each for each in whole if len(repr(each)) < len(repr(value)))
     elif isinstance(value, str | bytes):
-        yield from (value[:start] + value[end:] for start, end in _cuts(len(value)))
+        yield from (_without(value, *cut) for cut in _cuts(len(value)))
     elif type(value) is dict:
         yield from ({key: item for key, item in value.items() if key != dropped} for dropped in value)
         yield from (value | {key: each} for key, item in value.items() for each in _simpler(item))
@@ -186,6 +187,10 @@ def _simpler(value: Any) -> Iterator[Any]:
         yield from (type(value)(items[:start] + items[end:]) for start, end in _cuts(len(items)))
         for index, item in enumerate(items):
             yield from (type(value)([*items[:index], each, *items[index + 1 :]]) for each in _simpler(item))
+
+
+def _without(sequence: Any, start: int, end: int) -> Any:
+    return sequence[:start] + sequence[end:]
 
 
 def _cuts(length: int) -> Iterator[tuple[int, int]]:

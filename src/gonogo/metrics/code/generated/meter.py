@@ -5,14 +5,23 @@ import heapq
 import math
 import re
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from types import BuiltinMethodType, CodeType
 from typing import Any
 
 METER = "_gonogo_meter"
 
 _SEQUENCES = (list, tuple, str, bytes, deque)
-_SIZED = (*_SEQUENCES, set, frozenset, dict, range, type({}.keys()), type({}.values()), type({}.items()))
+_SIZED: tuple[type[Collection[Any]], ...] = (
+    *_SEQUENCES,
+    set,
+    frozenset,
+    dict,
+    range,
+    type({}.keys()),
+    type({}.values()),
+    type({}.items()),
+)
 _READERS = (
     sum,
     min,

@@ -34,7 +34,7 @@ class OnGeneratedInputs(Sandboxed):
             return _failure(job)
         job |= options | {"seed": self.seed, "seconds": self.timeout}
         finished = await self.sandbox.call(function, job, limits=self.limits)
-        last = next((each for each in reversed(finished.reports) if "running" in each), {})
+        last: dict[str, str] = next((each for each in reversed(finished.reports) if "running" in each), {})
         broken = violation(finished, self.limits)
         if finished.returned and not broken:
             if "fault" in finished.value:

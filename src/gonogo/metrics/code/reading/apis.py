@@ -25,6 +25,8 @@ from gonogo.metrics.code.reading.uses import Use, uses_in, written
 from gonogo.metrics.code.running import Sandboxed
 from gonogo.text.printable import one_line
 
+MAX_LOOK_UPS = 2000
+
 Facts = dict[str, Any]
 """What `library.look_up` says of one use."""
 
@@ -40,6 +42,8 @@ class _Inspecting(Sandboxed, Metric):
         uses = await asyncio.to_thread(_unguarded, program)
         asked = {use: (use.path, use.modules, use.keywords) for use in uses}
         questions, answers = sorted(set(asked.values())), []
+        if len(questions) > MAX_LOOK_UPS:
+            raise CallError("too_long", f"the code uses more than {MAX_LOOK_UPS:,} different names from libraries")
         if questions:
             finished = await self.sandbox.call(library.look_up, questions, limits=self.limits)
             if not finished.returned:

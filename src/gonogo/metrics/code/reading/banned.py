@@ -1,6 +1,6 @@
 """Calls and imports that a team does not allow."""
 
-import fnmatch
+import functools
 import re
 
 from pydantic import Field, field_validator
@@ -66,15 +66,17 @@ class NoBannedCalls(Metric):
         return verdict(program.own(findings), "nothing banned is used")
 
     def _is_banned(self, path: Dotted) -> bool:
-        steps = [_SAME_MODULE.get(path[0], path[0]), *(step for step in path[1:] if step != CALLED)]
-        if not any(_matches(steps, name) for name in self.banned):
+        name = ".".join([_SAME_MODULE.get(path[0], path[0]), *(step for step in path[1:] if step != CALLED)])
+        if not _pattern(*self.banned).search(name):
             return False
         # To use an allowed member, the code must be able to name its module.
-        return not any(_matches(steps, name) or name.startswith(f"{'.'.join(steps)}.") for name in self.allowed)
+        leads_to_allowed = any(each.startswith(f"{name}.") for each in self.allowed)
+        return not (leads_to_allowed or (self.allowed and _pattern(*self.allowed).search(name)))
 
 
-def _matches(steps: list[str], name: str) -> bool:
+@functools.lru_cache(maxsize=64)
+def _pattern(*names: str) -> re.Pattern[str]:
     """A dotted name may start anywhere, since `shutil.os.system` is `os.system`."""
-    parts = name.split(".")
-    starts = range(len(steps) - len(parts) + 1) if parts[1:] else range(min(len(steps), 1 + (steps[0] == "builtins")))
-    return any(all(map(fnmatch.fnmatchcase, steps[start:], parts)) for start in starts)
+    starts = (r"(?<!\w)" if "." in name else r"^(?:builtins\.)?" for name in names)
+    words = (re.escape(name).replace(r"\*", r"\w*") for name in names)
+    return re.compile("|".join(rf"{start}{word}(?!\w)" for start, word in zip(starts, words, strict=True)))

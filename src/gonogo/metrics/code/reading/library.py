@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import functools
 import importlib
 import inspect
 import re
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 CALLED = "()"
 
+_ANY_NAME = "*"
 _DEPRECATIONS = (DeprecationWarning, PendingDeprecationWarning, FutureWarning)
 _SETS_ANYTHING = {"setattr", "__setattr__", "__dict__", "vars"}
 _WITHOUT_PROXIES = {"collections", "datetime", "decimal", "array", "re", "numpy", "abc", "typing", "os"}
@@ -127,26 +129,30 @@ def _has_elsewhere(module: ModuleType, name: str) -> bool:
         return True
     if name.isupper() and module.__name__ in _WITH_SYSTEM_CONSTANTS:
         return True
+    return not _names_in_source(module).isdisjoint([name, _ANY_NAME])
+
+
+@functools.cache
+def _names_in_source(module: ModuleType) -> set[str]:
     try:
         pending: list[ast.AST] = [ast.parse(inspect.getsource(module))]
     except (OSError, TypeError, SyntaxError):
-        return False
-    bound, deleted = False, False
+        return set()
+    bound: set[str] = set()
+    deleted: set[str] = set()
     while pending:
         node = pending.pop()
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            bound |= node.name == name
-            bound |= any(isinstance(each, ast.Global) and name in each.names for each in ast.walk(node))
-        elif isinstance(node, ast.Name) and node.id == name:
-            bound |= isinstance(node.ctx, ast.Store)
-            deleted |= isinstance(node.ctx, ast.Del)
+            bound.update([node.name], *(each.names for each in ast.walk(node) if isinstance(each, ast.Global)))
+        elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            (bound if isinstance(node.ctx, ast.Store) else deleted).add(node.id)
         elif isinstance(node, ast.Expr) and re.match(r"[\w.]+\(globals\(\)", ast.unparse(node)):
-            return True  # it hands its names to something that may add to them at any time
-        elif isinstance(node, ast.alias):
-            bound |= (node.asname or node.name) == name
+            bound.add(_ANY_NAME)  # it hands its names to something that may add to them at any time
+        elif isinstance(node, ast.alias) and node.name != "*":
+            bound.add(node.asname or node.name)
         else:
             pending += ast.iter_child_nodes(node)
-    return bound and not deleted
+    return bound - deleted
 
 
 def _makes_its_own(found: object) -> bool:
