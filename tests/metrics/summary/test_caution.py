@@ -33,6 +33,16 @@ def test_few_false_alarms_on_summaries_that_people_found_faithful(metric):
     assert alarms(metric, [row for row in map(json.loads, lines) if row["labels"]["faithful"]]) <= 0.04
 
 
+def test_a_sentence_that_fuses_two_is_compared_with_each():
+    source = f"A large study followed 900 adults for a year. {SOURCE}"
+    assert score(
+        "overstated_certainty", "In a large study that followed 900 adults, coffee causes poor sleep.", input=source
+    ).value
+    assert score(
+        "dropped_caveats", "A large study followed 900 adults, and refunds are paid in cash.", input=source
+    ).value
+
+
 def test_both_sentences_are_named():
     found = score("overstated_certainty", "It had 900 adults. Coffee causes poor sleep.", input=SOURCE)
     assert (found.value, found.passed) == (1, False)

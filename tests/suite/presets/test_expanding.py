@@ -5,7 +5,8 @@ import pytest
 
 import gonogo
 from gonogo.core import extras
-from gonogo.metrics import build_metric
+from gonogo.core.options import one_entry
+from gonogo.metrics import metric_class
 from gonogo.suite.presets import preset, preset_names
 from tests.support.building import write, write_jsonl
 from tests.support.judges import agreeable, filled
@@ -38,7 +39,8 @@ def gated(report):
 
 @pytest.mark.parametrize("name", preset_names())
 def test_a_preset_names_its_back_ends_and_gates_only_its_own_metrics(name):
-    metrics = {called: build_metric(spec) for _, called, spec in preset(name).specs()}
+    entries = {called: one_entry(spec, "metric") for _, called, spec in preset(name).specs()}
+    metrics = {called: metric_class(key).build(options) for called, (key, options) in entries.items()}
     assert len(metrics) == len(list(preset(name).specs()))
     assert all(getattr(metric, "verifier", "rules") for metric in metrics.values())
     for address in (address for candidates in preset(name).gated for address in candidates):

@@ -20,7 +20,7 @@ class OfAnswer(Verified, Metric):
 
     source: documents.Fields = []
     """The case's fields that hold the text to check against, of `context`, `attachment` and `input`, as for a
-    [summary](../metrics/summaries.md#the-source). By default only the passages and tools' results count."""
+    summary. The input counts only where there is no other. By default the passages and tools' results are used."""
 
     def lacks(self, case: Case) -> str | None:
         return documents.why_none(case, self.source) if self.source else super().lacks(case)

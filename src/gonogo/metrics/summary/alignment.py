@@ -3,6 +3,7 @@
 import math
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 
 from gonogo.metrics.claims.verifier import not_too_long, not_too_many
@@ -17,6 +18,7 @@ VERSION = f"1+normalize{normalize.VERSION}+stance{stance.VERSION}"
 _LONGEST = 1500
 """Characters. A longer sentence is read in pieces."""
 _CANDIDATES = 3
+_MOST_FUSED = 3
 _NEARLY = 0.6
 """How well, beside the best one, a sentence must match to be a candidate."""
 _COMMON = 500
@@ -58,10 +60,19 @@ class Document:
     def __contains__(self, root: str) -> bool:
         return root in self._holders
 
-    def origins(self, claim: str) -> list[int]:
-        """The numbers of the sentences that it most likely comes from, best first. Rare words count for more."""
+    def strands(self, claim: str) -> Iterator[tuple[Set[str], list[int]]]:
+        """A claim may fuse several sentences. For each, the roots that were still unexplained, and their origins."""
+        left = set(content_words(claim))
+        for strand in range(_MOST_FUSED):
+            if not (origins := self.origins(left)) or (strand and len(left & self.roots[origins[0]]) < 2):
+                return
+            yield left, origins
+            left = left - self.roots[origins[0]]
+
+    def origins(self, roots: Iterable[str]) -> list[int]:
+        """The numbers of the sentences that most likely gave these, best first. Rare words count for more."""
         weights: defaultdict[int, float] = defaultdict(float)
-        for root in content_words(claim):
+        for root in sorted(roots):  # so that the sums round alike in every run
             if 0 < len(holders := self._holders.get(root, [])) <= _COMMON:
                 weight = math.log(1 + len(self.sentences) / len(holders))
                 for number in holders:

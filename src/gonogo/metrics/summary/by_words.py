@@ -31,7 +31,7 @@ def stated(points: Sequence[str], text: str) -> list[Finding]:
     document, values, searchable = Document(not_too_long(text)), Sources(text), Searchable(text)
 
     def finding(point: str) -> Finding:
-        closest = next((document.sentences[number] for number in document.origins(point)), "")
+        closest = next((document.sentences[number] for number in document.origins(content_words(point))), "")
         if word := denied_word(point, closest):
             return Finding(point, "contradicted", f'only one of them denies "{word}"', closest)
         if point in searchable:

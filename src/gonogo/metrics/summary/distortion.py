@@ -104,7 +104,8 @@ def _new_values(claims: Sequence[str], texts: Sequence[str]) -> list[Fault]:
 
 def _flipped(claim: str, source: Document) -> Fault | None:
     """Where several sentences fit as well, it must be at odds with each."""
-    said, origins = content_words(claim).keys(), source.origins(claim)
+    said = content_words(claim).keys()
+    origins = source.origins(said)
     shared = [len(said & source.roots[number]) for number in origins]
     closest = [source.sentences[number] for number, n in zip(origins, shared, strict=True) if n == max(shared)]
     denied = [denied_word(claim, sentence) for sentence in closest]

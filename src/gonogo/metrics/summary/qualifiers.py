@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence, Set
+from itertools import islice
 
 from gonogo.metrics.summary.alignment import Document, Fault
 from gonogo.text import certainty
@@ -12,6 +13,8 @@ _USED = 0.6
 """How much of a statement a summary's sentence must repeat, or how much of that sentence it must make up."""
 _KEPT = 0.4
 """How much of a caveat's own wording the summary must have, for it to count as kept."""
+_MOST_MARKERS = 8
+"""Of one kind, that are read in a sentence. Only a degenerate text has more."""
 
 _SOME = re.compile(r"\b(some|most|many|several|a few|certain)(?: of the)? ([a-z]{3,})", re.IGNORECASE)
 _ALL = re.compile(r"(?<!not )(?<!nearly )(?<!almost )\b(all|every)(?: of)?(?: the)? ([a-z]{3,})", re.IGNORECASE)
@@ -60,9 +63,14 @@ def overstatements(claims: Sequence[str], source: Document) -> list[Fault]:
 
 
 def overstated(claim: str, source: Document, *, only_omissions: bool = False) -> Fault | None:
+    found = (_overstated(claim, source, *strand, only_omissions) for strand in source.strands(claim))
+    return next(filter(None, found), None)
+
+
+def _overstated(claim: str, source: Document, said: Set[str], origins: list[int], only_omissions: bool) -> Fault | None:
     """Nothing is found if the source says the same elsewhere, and as firmly."""
-    said, fault, held = content_words(claim).keys(), None, 0
-    for number in source.origins(claim):
+    fault, held = None, 0
+    for number in origins:
         sentence, shared = source.sentences[number], len(said & source.roots[number])
         found = certainty.overstatement(claim, sentence)
         problem = str(found) if found else _widened(claim, sentence)
@@ -79,10 +87,10 @@ def overstated(claim: str, source: Document, *, only_omissions: bool = False) ->
 
 def _widened(claim: str, sentence: str) -> str | None:
     for narrow, wide in ((_SOME, _ALL), (_SOMETIMES, _ALWAYS)):
-        for ours in wide.finditer(claim):
+        for ours in _first(wide, claim):
             about = content_words(ours[2]).keys()
-            if not any(about == content_words(each[2]).keys() for each in wide.finditer(sentence)):
-                for theirs in narrow.finditer(sentence):
+            if not any(about == content_words(each[2]).keys() for each in _first(wide, sentence)):
+                for theirs in _first(narrow, sentence):
                     if about and about == content_words(theirs[2]).keys():
                         return f"says '{ours[0]}' where the source says '{theirs[0]}'"
     return None
@@ -100,9 +108,9 @@ def dropped_caveats(claims: Sequence[str], source: Document) -> list[Fault]:
 
 def _dropped(claim: str, source: Document, everything: Set[str]) -> Iterator[Fault]:
     said = content_words(claim).keys()
-    for number in source.origins(claim)[:1]:
+    for _, (number, *_) in source.strands(claim):
         sentence = source.sentences[number]
-        for bound in _BOUND.finditer(sentence):
+        for bound in _first(_BOUND, sentence):
             figure = re.compile(rf"(?<![\d.,]){re.escape(bound[1])}(?![.,]?\d)")
             if figure.search(claim) and not _BOUNDED.search(claim) and len(figure.findall(sentence)) == 1:
                 yield Fault(f"says {bound[1]} where the source says '{bound[0]}'", claim, sentence)
@@ -118,24 +126,28 @@ def _dropped(claim: str, source: Document, everything: Set[str]) -> Iterator[Fau
 
 
 def _unless_a_setting(marker: re.Match[str]) -> str:
-    """ "In mice" is the whole caveat, where "unless" only brings one in."""
+    """A setting such as "in mice" is the whole caveat, where "unless" only brings one in."""
     return marker[0] if marker[0].lower().startswith("in ") else ""
 
 
 def _caveats(sentences: Sequence[str]) -> Iterator[tuple[str, str, str]]:
     """Each caveat of the first sentence, with the statement that it limits and the text that has both."""
     sentence, *following = sentences
-    for marker in _CONDITION.finditer(sentence):
+    for marker in _first(_CONDITION, sentence):
         if not _NO_CONDITION.search(sentence[max(0, marker.start() - 30) : marker.start()]):
             end = marker.end() if marker[0].lower().startswith("in ") else _clause_end(sentence, marker.end())
             yield sentence[marker.start() : end], _statement(sentence, marker.start(), end), sentence
-    for marker in _CONTRAST.finditer(sentence):
+    for marker in _first(_CONTRAST, sentence):
         end = _clause_end(sentence, marker.end())
         if _LIMITS.search(caveat := sentence[marker.start() : end]):
             yield caveat, _statement(sentence, marker.start(), end), sentence
     for after in following:
         if _FOLLOWS_ON.match(after) and _LIMITS.search(after):
             yield after, sentence, f"{sentence} {after}"
+
+
+def _first(marker: re.Pattern[str], sentence: str) -> Iterator[re.Match[str]]:
+    return islice(marker.finditer(sentence), _MOST_MARKERS)
 
 
 def _clause_end(sentence: str, start: int) -> int:
