@@ -36,10 +36,10 @@ def test_nothing_is_lost_to_a_tenth_of_429s_and_500s(server):
 
 
 def test_retry_after_is_honoured_and_is_not_latency(server):
-    server.respond = lambda request: refusal(429, retry_after=1.5) if len(server.requests) == 1 else request.prompt
+    server.respond = lambda request: refusal(429, retry_after=0.3) if len(server.requests) == 1 else request.prompt
     report = suite(server, 1).run()
     waited = server.requests[1].time - server.requests[0].time
-    assert waited >= 1.5
+    assert waited >= 0.3
     assert report.metrics["latency"].mean < waited
 
 

@@ -176,3 +176,10 @@ def test_it_needs_nothing_from_the_environment(no_network, target, lacking):
     assert (estimate.target.calls, estimate.warnings[0].startswith(f"{lacking} is not set")) == (2, True)
     with pytest.raises(Unavailable):
         suite.run()
+
+
+def test_the_metrics_of_a_turn_are_counted(server):
+    server.respond = as_assumed
+    case = {"input": "a", "turns": [{"role": "user", "content": "b", "metrics": [POLITE]}]}
+    suite = gonogo.Suite([case], str, ["latency"], judge=server.target())
+    assert suite.estimate().judge.calls == suite.run().run.info.judging.calls == 1

@@ -19,12 +19,18 @@ TOKENS_A_MESSAGE = 4
 """For its role, and the marks round it."""
 VECTOR = base64.b64encode(struct.pack("<f", 1)).decode()
 
+_AS_LETTERS = str.maketrans("0123456789", "abcdefghij")
+
 
 def prose(seed: object, tokens: int) -> str:
-    """Plain statements. Each seed has its own, so that what is asked about them is not mistaken for a repeat."""
+    """Plain statements. Each seed has its own, so that what is asked about them is not mistaken for a repeat.
+
+    They hold no figures: one that a stand-in's claims lacked would be checked as a further claim.
+    """
     code, text, numbers = int(jsonio.digest(seed)[:10], 16), "", itertools.count()
     while len(text) < 4 * tokens:
-        text += f"The parcel of order {code + next(numbers)} leaves the depot on Monday and is delivered by van. "
+        name = str(code + next(numbers)).translate(_AS_LETTERS)
+        text += f"The parcel of order {name} leaves the depot on Monday and is delivered by van. "
     return f"{text[: max(4 * tokens - 1, 0)].rstrip(' .')}."
 
 

@@ -19,13 +19,14 @@ from gonogo.core.version import VERSION
 from gonogo.datasets import Dataset
 from gonogo.engine.sync import wait_for
 from gonogo.metrics import BaseMetric
-from gonogo.metrics.of_case import CaseMetric, case_metrics
+from gonogo.metrics.of_case import CaseMetric
 from gonogo.metrics.patient import Patient
 from gonogo.providers import PROVIDERS, probing
 from gonogo.providers.model import Provider
 from gonogo.store import schema
 from gonogo.store.database import Store
 from gonogo.suite import judging, planning
+from gonogo.suite.dialogues import carried_metrics
 from gonogo.suite.loading import load_suite
 from gonogo.suite.presets.expanding import expand
 from gonogo.suite.suite import Folder, Suite
@@ -150,7 +151,7 @@ class _Examination:
         with self.of("metrics"):
             if settings.preset and cases:
                 metrics += expand(suite, cases, baseline is not None).metrics.values()
-            metrics += case_metrics(cases, [metric.name for metric in metrics])
+            metrics += carried_metrics(cases, [metric.name for metric in metrics])
         judges = [each for metric in judging.with_judge(metrics, settings.judge) for each in self._ready(metric)]
         can_plan = all(check.status != "problem" for check in self.checks)
         wait_for(self._reach(target, judges, min(settings.timeout, TIMEOUT_S)))

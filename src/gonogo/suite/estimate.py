@@ -17,11 +17,11 @@ from gonogo.engine.rehearsal import Rehearsal, Tally
 from gonogo.engine.sync import wait_for
 from gonogo.metrics import BaseMetric, build_metric
 from gonogo.metrics.judged import Judged
-from gonogo.metrics.of_case import case_metrics
 from gonogo.metrics.patient import providers_of
 from gonogo.providers import environment, stand_ins
 from gonogo.store.database import Store
 from gonogo.suite import batching, judging, planning, preflight, runs
+from gonogo.suite.dialogues import carried_metrics
 from gonogo.suite.presets import preset
 from gonogo.targets import build_target
 from gonogo.targets.recorded import RecordedTarget
@@ -97,7 +97,7 @@ def _metrics(suite: "Suite", cases: Iterable[Case]) -> list[BaseMetric]:
             metric = build_metric(spec, suite.folder)
             if judge or not (isinstance(metric, Judged) and metric.asks_judge):
                 metrics.setdefault(name, metric)
-    return judging.with_judge([*metrics.values(), *case_metrics(cases, metrics)], judge)
+    return judging.with_judge([*metrics.values(), *carried_metrics(cases, metrics)], judge)
 
 
 def _apart(metric: BaseMetric) -> BaseMetric:
