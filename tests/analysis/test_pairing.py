@@ -67,3 +67,9 @@ def test_a_few_surviving_pairs_do_not_speak_for_the_run():
 
 def test_a_blank_group_is_no_group():
     assert gonogo.score(recorded([1] * 50, group=""), ["exact_match"]).metrics["exact_match"].low > 0.9
+
+
+def test_a_case_whose_tests_changed_has_no_pair():
+    before = recorded([True] * 3, test_list=["assert f()"], note="a")
+    after = recorded([True] * 3, test_list=lambda number: ["assert f()" if number else "assert g()"], note="b")
+    assert judged(before, after).comparison.changed == ["c0000"]

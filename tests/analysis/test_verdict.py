@@ -5,6 +5,7 @@ import pytest
 import gonogo
 from gonogo import ScriptedModel, Suite
 from tests.support.building import echo_cases, judged, recorded
+from tests.support.judges import agreeable
 
 
 def gated(rows, gate, metrics=("exact_match",), **settings):
@@ -147,3 +148,14 @@ def test_a_floor_is_not_met_by_the_few_cases_that_were_answered():
     assert "said nothing on 95 cases" in gated(rows, floor, ["grounded_values"]).reason
     nothing_to_check = [row | {"output": row["output"] or "soon"} for row in rows]
     assert gated(nothing_to_check, floor, ["grounded_values"]).verdict == "go"
+
+
+def test_an_application_that_never_says_anything_earns_no_go():
+    rows = recorded([False] * 5, output="")
+    assert judged(rows, rows).verdict == "unsure"
+
+
+def test_a_preference_alone_needs_no_regression_gate():
+    before = gonogo.score(recorded([True]), ["exact_match"])
+    report = gonogo.score(recorded([False]), ["preference"], baseline=before, judge=agreeable)
+    assert (report.verdict, report.metrics["preference"].scored) == (None, 1)

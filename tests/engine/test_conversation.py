@@ -176,3 +176,26 @@ def test_preference_compares_simulated_conversations_of_different_lengths():
     judge = Judge(lambda blocks, _: {"verdict": "first" if "second_turn_6_reply" in blocks else "second"})
     suite = gonogo.Suite([SIMULATED], lambda message: "ok, refunded", ["preference"], simulated_user=user, judge=judge)
     assert suite.run(baseline=before).metrics["preference"].mean == 1
+
+
+def test_what_a_turn_expects_is_no_source_for_other_metrics():
+    case = {"turns": ["Hello", {"content": "How long?", "must_include": ["77 days"]}]}
+    assert played(case, lambda message: "It is 77 days.", ["grounded_values"]).scores["grounded_values"].value == 0
+
+
+def test_an_application_that_is_not_given_the_history_may_keep_it_and_is_not_cached():
+    kept = []
+
+    def app(message):
+        kept.append(message)
+        return "ok"
+
+    target = {"function": app, "depends_on": [str(write("prompt.txt", "x"))]}
+    for last in ("b", "c"):
+        played({"turns": ["a", last], "reference": "ok"}, target, ["contains"])
+    assert kept == ["a", "b", "a", "c"]
+
+
+def test_a_dry_run_counts_the_judged_metrics_of_turns(server):
+    case = {"turns": [says(text, metrics=[{"rubric": {"criterion": "Polite?"}}]) for text in "ab"]}
+    assert gonogo.Suite([case], server.target(), ["alarms"], judge=server.target()).estimate().judge.calls == 2

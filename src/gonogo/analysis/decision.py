@@ -99,6 +99,8 @@ class Evidence:
         if column.info.method != "operational" and self.too_many(silent, silent + scored, scored):
             why = f"the application raised or said nothing on {count(silent, 'case')}, which {column.name} cannot score"
             return decision.at_best("error", why)
+        if decision.kind == "regression" and self.table.answered.isdisjoint(rows.tolist()):
+            return decision.at_best("unsure", "every output is empty")
         if column.info.method == "operational":
             unknown = len(set(rows[column.skipped[rows]].tolist()) - self.table.crashed)
             if unknown:

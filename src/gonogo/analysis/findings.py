@@ -96,7 +96,8 @@ class Findings:
 
 def assess(run: Run, baseline: Run | None, policy: Policy, today: datetime.date | None = None) -> Findings:
     gates = policy.gates
-    if not gates and (baseline or policy.missing_baseline):
+    kinds = {info.kind for info in run.info.metrics.values() if info.method != "operational"}
+    if not gates and (baseline or policy.missing_baseline) and kinds != {"pair"}:  # that is compared already
         gates = [Regression(tolerance=policy.tolerance)]
     shown = list(dict.fromkeys([*USUAL_SLICES, *policy.slices]))
     fields = [*shown, *(name for gate in gates for name in gate.fields())]

@@ -39,6 +39,10 @@ def notes_on(table: Table, pairing: Pairing | None) -> Iterator[str]:
             yield f"Replies to {many}, such as {example}, were {_CUT[kind]}."
         else:
             yield f"The output is empty for {many}, such as {example}. An empty output fails a must-pass gate."
+    for column in table.headline():
+        if unsure := int(column.unsure.sum()):
+            example = table.ids[column.unsure.argmax()]
+            yield f"The judge is unsure of {count(unsure, 'case')} for {column.name}, such as {example}."
     if (judging := table.run.info.judging) and judging.dropped:
         yield f"The judge refused gonogo's default {listing(judging.dropped)}, and was asked without."
     if uses := table.run.info.test_uses:

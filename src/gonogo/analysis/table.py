@@ -30,6 +30,8 @@ class Table:
         self.attempts = 0
         self.versions: set[str] = set()
         """Of the model, as its provider reports them."""
+        self.answered: set[int] = set()
+        """The cases with some output that is not empty."""
         self.crashed: set[int] = set()
         self.troubles: Counter[tuple[str, str]] = Counter()
         """How many attempts had each kind of trouble: (`error`, `timeout`), (`cut`, `truncated`) and so on."""
@@ -131,6 +133,8 @@ class Table:
                 errors[f"{name.partition('.')[0]}, {score.kind}"] = score.reason or ""
         for kind, message in errors.items():
             self._trouble("error", kind, result, message)
+        if result.error is None and not result.output.is_empty:
+            self.answered.add(row)
         if result.error is not None:
             self._trouble("crash" if result.crashed else "error", result.error.kind, result, result.error.message)
             if result.crashed:

@@ -39,6 +39,7 @@ class InputError(GonogoError):
     def of(cls, problems: Iterable[Problem]) -> Self:
         error = cls("")
         error.problems = list(problems)
+        error.args = (str(error),)
         return error
 
     def under(self, *keys: str | int) -> Self:

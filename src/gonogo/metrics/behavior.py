@@ -12,6 +12,7 @@ from gonogo.core.options import Texts
 from gonogo.core.output import Output
 from gonogo.core.score import Scale, Score
 from gonogo.metrics.base import Metric, Scores
+from gonogo.metrics.dialogue.script import plain_turns
 from gonogo.text import normalize, stance
 from gonogo.text.printable import one_line, quoted
 from gonogo.text.stance import Kind, Stance
@@ -58,7 +59,7 @@ def what_it_does(
 
 def _question(case: Case) -> str:
     """What the user said last."""
-    for message in reversed([*(case.input if isinstance(case.input, list) else [case.input]), *case.turns]):
+    for message in reversed([*(case.input if isinstance(case.input, list) else [case.input]), *plain_turns(case)]):
         if not isinstance(message, dict) or "role" not in message:
             return jsonio.as_text(message)
         if message["role"] == "user":

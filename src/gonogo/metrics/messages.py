@@ -6,11 +6,12 @@ from typing import Any
 from gonogo.core import jsonio
 from gonogo.core.case import Case
 from gonogo.core.output import Output
+from gonogo.metrics.dialogue.script import plain_turns
 
 
 def from_user(case: Case, output: Output) -> list[str]:
     """The user's messages, in order. An input that is an object counts as one, made of its values."""
-    messages = [*(case.input if isinstance(case.input, list) else [case.input]), *case.turns]
+    messages = [*(case.input if isinstance(case.input, list) else [case.input]), *plain_turns(case)]
     messages += [each for each in output.turns if _role(each)]
     return [text for each in messages if _role(each) in (None, "user", "human") and (text := _text(each)).strip()]
 

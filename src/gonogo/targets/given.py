@@ -36,8 +36,8 @@ GIVEN: dict[str, Callable[[Request], Any]] = {
 
 def key_for(identity: object, request: Request, given: Mapping[str, Any]) -> str | None:
     """For the cache. None if the application may keep the conversation, since it would miss a turn that is replayed."""
+    if request.case.turns and ("conversation_id" in given or given.keys().isdisjoint({"history", "messages"})):
+        return None
     if "conversation_id" in given:
-        if request.case.turns:
-            return None
         given = {**given, "conversation_id": None}
     return jsonio.digest([identity, request.input, given, request.repeat])

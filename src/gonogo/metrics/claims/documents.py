@@ -10,6 +10,7 @@ from gonogo.core.case import Case
 from gonogo.core.output import Output, Passage
 from gonogo.metrics.claims import material
 from gonogo.metrics.claims.verifier import Source
+from gonogo.metrics.dialogue.script import plain_turns
 from gonogo.metrics.grounding.sources import as_lines
 from gonogo.metrics.messages import values_in
 
@@ -54,7 +55,7 @@ def _given(case: Case, fields: Sequence[Field]) -> list[Source]:
 
 
 def _input(case: Case, fields: Sequence[Field]) -> list[Source]:
-    text = as_lines([case.input, *case.turns]) if "input" in fields else ""
+    text = as_lines([case.input, *plain_turns(case)]) if "input" in fields else ""
     return [Source("input", text)] if text.strip() else []
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from gonogo.core import jsonio
 from gonogo.core.case import Case
 from gonogo.core.output import Output, Passage
+from gonogo.metrics.dialogue.script import plain_turns
 from gonogo.metrics.retrieval.retrieved import source_names
 from gonogo.text.markup import without_citations, without_code, without_numbering
 from gonogo.text.normalize import fold
@@ -34,7 +35,7 @@ def statements(case: Case, output: Output) -> str:
 def sources(case: Case, output: Output) -> list[str]:
     """The passages, what the user said, and tools' results. What the model itself wrote earlier is no source."""
     given = [passage.model_dump() for passage in passages_of(case, output)]
-    said = [*(case.input if isinstance(case.input, list) else [case.input]), *case.turns, *output.turns]
+    said = [*(case.input if isinstance(case.input, list) else [case.input]), *plain_turns(case), *output.turns]
     messages = [each for each in said if not (isinstance(each, dict) and each.get("role") == "assistant")]
     results = [[call.result, call.error] for call in output.tool_calls]
     return [text for each in (*given, *messages, *results) if (text := as_lines(each)).strip()]
