@@ -44,7 +44,7 @@ def notes_on(table: Table, pairing: Pairing | None) -> Iterator[str]:
             example = table.ids[column.unsure.argmax()]
             yield f"The judge is unsure of {count(unsure, 'case')} for {column.name}, such as {example}."
     if (judging := table.run.info.judging) and judging.dropped:
-        yield f"The judge refused gonogo's default {listing(judging.dropped)}, and was asked without."
+        yield f"The judge does not take gonogo's default {listing(judging.dropped)}, and was asked without."
     if uses := table.run.info.test_uses:
         yield f"This is use {uses:,} of the test split. Each decision made on it wears down its worth as a blind check."
     for reason in table.unavailable.values():

@@ -24,7 +24,7 @@ VOTING_TEMPERATURE = 0.7
 """At 0, every vote would be the same vote."""
 
 _CUT = {
-    "truncated": "its reply was cut off; raise `max_tokens` in the judge's `params`",
+    "truncated": "its reply was cut off; raise `max_tokens` in the judge's `params`, or its server's context size",
     "filtered": "the provider's content filter stopped its reply",
     "refused": "it refused to answer",
 }

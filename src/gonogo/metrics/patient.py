@@ -9,14 +9,6 @@ if TYPE_CHECKING:
     from gonogo.judges.options import JudgeOptions
     from gonogo.providers.model import Provider
 
-_WITHHELD_FOR = {
-    "behavior": ("false_premise",),
-    "checklist": ("checklist",),
-    "key_points": ("key_points",),
-    "dropped_caveats": ("caveats",),
-}
-"""For built-in metrics, by key, that declare no `withheld` themselves."""
-
 
 class Patient(BaseMetric):
     """Mix it in before the kind of metric. `score` is async, and the run's `timeout` is not laid over it.
@@ -52,4 +44,4 @@ def providers_of(metrics: Iterable[BaseMetric]) -> "list[Provider]":
 
 def withheld_by(metrics: Iterable[BaseMetric]) -> frozenset[str]:
     """In a suite with no metric that reads it, such a key is plain metadata, and the target is given it."""
-    return frozenset(key for each in patient_among(metrics) for key in each.withheld or _WITHHELD_FOR.get(each.key, ()))
+    return frozenset(key for each in patient_among(metrics) for key in each.withheld)

@@ -1,6 +1,5 @@
 """What a run would call and cost, found without calling anything."""
 
-import contextlib
 import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,21 +7,21 @@ from typing import TYPE_CHECKING, Any
 
 from gonogo.analysis import figures
 from gonogo.core.case import Case
-from gonogo.core.errors import InputError, Unavailable, count, listing
+from gonogo.core.errors import InputError, count, listing
 from gonogo.core.run import Run, RunInfo
 from gonogo.datasets import Dataset
 from gonogo.engine import rehearsal
 from gonogo.engine.job import Job, attempts_at
 from gonogo.engine.rehearsal import Rehearsal, Tally
 from gonogo.engine.sync import wait_for
-from gonogo.metrics import BaseMetric, build_metric
+from gonogo.metrics import BaseMetric
 from gonogo.metrics.judged import Judged
 from gonogo.metrics.patient import providers_of
 from gonogo.providers import environment, stand_ins
 from gonogo.store.database import Store
 from gonogo.suite import batching, judging, planning, preflight, runs
 from gonogo.suite.dialogues import carried_metrics
-from gonogo.suite.presets import preset
+from gonogo.suite.presets.expanding import expand
 from gonogo.targets import build_target
 from gonogo.targets.recorded import RecordedTarget
 
@@ -67,7 +66,7 @@ def estimate(suite: "Suite", baseline_name: runs.RunName | None, rescored: Run |
             cases = Dataset(suite.dataset, settings.select, settings.seed, settings.columns)
             repeats, attempts = settings.repeats, attempts_at(cases, settings.repeats)
             warnings += cases.warnings
-        metrics = _metrics(suite, cases)
+        metrics = _metrics(suite, cases, baseline is not None, warnings)
         if not metrics:
             raise InputError.of(preflight.wiring_problems([], [], []))
         if isinstance(target, RecordedTarget):
@@ -90,13 +89,13 @@ def estimate(suite: "Suite", baseline_name: runs.RunName | None, rescored: Run |
     return made
 
 
-def _metrics(suite: "Suite", cases: Iterable[Case]) -> list[BaseMetric]:
+def _metrics(suite: "Suite", cases: Iterable[Case], has_baseline: bool, warnings: list[str]) -> list[BaseMetric]:
     judge, metrics = suite.settings.judge, {name: _apart(metric) for name, metric in suite.metrics.items()}
-    for _, name, spec in preset(suite.settings.preset).specs() if suite.settings.preset else ():
-        with contextlib.suppress(Unavailable):
-            metric = build_metric(spec, suite.folder)
-            if judge or not (isinstance(metric, Judged) and metric.asks_judge):
-                metrics.setdefault(name, metric)
+    if suite.settings.preset:
+        found = expand(suite, cases, has_baseline, get_ready=False)
+        metrics |= found.metrics
+        if left_out := "; ".join(found.omissions()):
+            warnings.append(f"The preset {suite.settings.preset} leaves out {left_out}.")
     return judging.with_judge([*metrics.values(), *carried_metrics(cases, metrics)], judge)
 
 

@@ -90,6 +90,7 @@ class Refusal(_ByJudge, behavior.Refusal):
 class Behavior(_ByJudge, behavior.Behavior):
     version = f"{_VERSION}+{_PREMISE.version}"
     needs = ()
+    withheld = ("false_premise",)
     parts: ClassVar = {**behavior.Behavior.parts, "corrected_premise": Scale()}
 
     def lacks(self, case: Case) -> str | None:

@@ -53,6 +53,7 @@ class Checklist(OfReply):
     """The share of yes-or-no questions about the output to which a judge says yes; it passes if that is all."""
 
     version = f"1+{material.VERSION}+{CHECK.version}"
+    withheld = ("checklist",)
     misleads = (
         "Every question weighs the same, and yes must be the good answer to each. A reply that says next to nothing "
         "gets a yes to every question about what it avoids."

@@ -108,6 +108,7 @@ class OverstatedCertainty(_Caution):
 class DroppedCaveats(_Caution):
     """1 if the summary uses a statement without its condition or hedge, or lacks one of the case's `caveats`."""
 
+    withheld = ("caveats",)
     question = questions.DROPPED
     problem = "drops a caveat"
     all_clear = "no caveat was found to be dropped"

@@ -30,6 +30,7 @@ class KeyPoints(Verified, OfSummary):
     """The share of the key points that the output states: the case's own, else the reference's, else the source's."""
 
     version = f"1+{material.VERSION}"
+    withheld = ("key_points",)
     needs = ("key_points|must_include|reference",)
     misleads = (
         "A longer summary does better, and a copy of the source best, so gate `compression` too. Every point counts "

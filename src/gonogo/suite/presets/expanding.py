@@ -47,8 +47,11 @@ def without_preset(suite: "Suite", cases: Iterable[Case], baseline: RunInfo | No
     return suite._with_parts(metrics, gates_of(suite, metrics, baseline), preset=None, scorecard=scorecard)
 
 
-def expand(suite: "Suite", cases: Iterable[Case], has_baseline: bool) -> Expansion:
-    """The preset's metrics that can be scored. One that the suite also names is the suite's."""
+def expand(suite: "Suite", cases: Iterable[Case], has_baseline: bool, get_ready: bool = True) -> Expansion:
+    """The preset's metrics that can be scored. One that the suite also names is the suite's.
+
+    Without `get_ready` nothing is downloaded or started, so one that this machine cannot run may be among them.
+    """
     found = Expansion()
     for section, name, spec in preset(suite.settings.preset or "").specs():
         if name not in suite.metrics:
@@ -56,7 +59,7 @@ def expand(suite: "Suite", cases: Iterable[Case], has_baseline: bool) -> Expansi
                 metric = build_metric(spec, suite.folder)
                 why = _does_not_apply(metric, suite, cases, has_baseline)
                 if not why:
-                    _try_out(metric, suite)
+                    _try_out(metric, suite, get_ready)
             except Unavailable as error:
                 found.unavailable[name], why = error, str(error).rstrip(".")
             if why:
@@ -102,8 +105,9 @@ def _does_not_apply(metric: BaseMetric, suite: "Suite", cases: Iterable[Case], h
     return None
 
 
-def _try_out(metric: BaseMetric, suite: "Suite") -> None:
+def _try_out(metric: BaseMetric, suite: "Suite", get_ready: bool) -> None:
     if isinstance(metric, Patient):
         metric = metric.with_judge(suite.settings.judge) if suite.settings.judge else metric
         metric.providers()
-        metric.get_ready()
+        if get_ready:
+            metric.get_ready()
