@@ -93,14 +93,16 @@ async def check(model, source: str, row: dict) -> Row:
 
 
 class Fitting:
-    """Only whole answers have labels, so the claims' weights are fitted through the pooling of their log odds."""
+    """Only whole answers have labels, so the claims' weights are fitted through each answer's weakest claim."""
 
     def __init__(self, rows: list[Row]) -> None:
         judged = [each for row in rows for each in row.judged]
         self.signals = np.array(
             [calibration.signals(each.reading, each.entailed, each.contradicted) for each in judged]
         )
-        self.ceilings = np.array([calibration.ceiling(each.reading) for each in judged])
+        self.ceilings = np.array(
+            [calibration.ceiling(each.reading, each.entailed, each.contradicted) for each in judged]
+        )
         self.row_of = np.repeat(np.arange(len(rows)), [len(row.judged) for row in rows])
         self.faithful = np.array([row.faithful for row in rows])
         self.sources = np.array([row.source for row in rows])

@@ -20,7 +20,8 @@ _HEDGE = re.compile(
 )
 # Anything by which a claim may keep a doubt in other words.
 _SOFTENER = re.compile(
-    r"\b(?:(?:can|could|would|should|if|whether|some(?:times)?|often|plan(?:s|ned|ning) to|aims?)\b|possib|potential|probab|likel|suggest|indicat|appear"
+    r"\b(?:(?:can|could|would|should|if|whether|some(?:times)?|often|plan(?:s|ned|ning) to|aims?)\b"
+    r"|possib|potential|probab|likel|suggest|indicat|appear"
     r"|seem|believ|think|thought|expect|anticipat|estimat|predict|project|forecast|hope|suspect|alleg|accus"
     r"|claim|report|rumou?r|according|link|associat|correlat|risk|chance|option|allow|permit|able|consider|uncertain"
     r"|unclear|concern|fear|warn|set to|due to|propos)",

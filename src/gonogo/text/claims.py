@@ -34,7 +34,8 @@ _ATTRIBUTION = (
 )
 _FRAMING = re.compile(
     rf"^(?:{_ATTRIBUTION}[,:]? |(?:in|from) {_SOURCE}, "
-    rf"|{_SOURCE} (?:also |further |\w+ly )?(?:state|say|mention|note|explain|report|add|indicate|suggest)s? that "
+    rf"|{_SOURCE} (?:also |both |all |further |\w+ly )?"
+    r"(?:state|say|mention|note|explain|report|add|indicate|suggest)s? that "
     rf"|{_SOURCE} (?:also |then |\w+ly )?(?:describe|discusse?|mention|highlight|cover)s? (?:how )?"
     r"|(?:however|additionally|also|furthermore|moreover|in addition|overall|in (?:summary|conclusion|short)|finally"
     r"|therefore|thus|so|meanwhile|lastly|first(?:ly)?|second(?:ly)?|next|then|for (?:example|instance)|unfortunately"
@@ -46,7 +47,8 @@ _FRAMING = re.compile(
     re.IGNORECASE,
 )
 _ANNOUNCES = re.compile(
-    r"(?:here(?: is| are|'s)|below (?:is|are)) (?:\S+ ){0,4}?(?:summary|answers?|overview|steps|breakdown|list)\b[^:]*$"
+    r"(?:here(?: is| are|'s)|below (?:is|are)) (?:\S+ ){0,4}?"
+    r"(?:summary|answers?|overview|steps|breakdown|list)\b[^:]*$"
     r"|(?:sources?|references?|citations?|word count|confidence) ?:|(?:passage|source|document) \d\d?(?: \([^()]*\))?:?$",
     re.IGNORECASE,
 )

@@ -19,6 +19,7 @@ _RECORD_START = re.compile(r"""\{\s*+["']|\[\s*+[\[{"']""")
 _CONSTANTS = {"true": "yes", "false": "no", "null": "unknown", "none": "unknown", "nan": "unknown"}
 _TICKS = dict.fromkeys(("true", "yes", "✓", "✔", "✅"), "yes") | dict.fromkeys(("false", "no", "✗", "✘", "❌"), "no")
 _NAMING_KEY = re.compile(r"(?:\w+ )?(?:name|title|id|sku)|product|plan|item|model", re.IGNORECASE)
+_MERE_CONTAINERS = ("attributes", "data", "details", "fields", "info", "properties", "result", "results")
 _WORD_GAP = re.compile(r"_+|(?<=[a-z]{2})(?=[A-Z][a-z])")
 _LINE = re.compile(r"[^\n]+")
 _RULE = re.compile(r"[\s|:+=-]*")
@@ -124,7 +125,8 @@ def _spaced(key: str) -> str:
 
 
 def _facts(node: _Node, about: str, path: str) -> Iterator[Statement]:
-    path = f"{path} {node.key}".strip()[-_LONGEST_LABEL:]
+    outer = [word for word in path.split() if word.lower() not in _MERE_CONTAINERS and word not in node.key.split()]
+    path = " ".join([*outer, node.key]).strip()[-_LONGEST_LABEL:]
     if node.text:
         yield from _field(node.start, node.end, path, node.text, about, node.key)
     elif node.children and all(child.text and not child.key and len(child.text) < 40 for child in node.children):

@@ -92,6 +92,11 @@ def test_the_rules_hold_against_a_model_that_agrees_with_everything(claim, sourc
     assert reason in found.reason
 
 
+def test_a_length_of_time_may_change_its_unit():
+    assert finding(Scripted(ENTAILS), "You have two weeks.", "You have 14 days.").label == "supported"
+    assert finding(Scripted(ENTAILS), "You have three weeks.", "You have 14 days.").label != "supported"
+
+
 def test_shared_words_do_not_outweigh_a_contradiction():
     assert finding(Scripted((0.3, 0.05, 0.65)), "Ben paid Ana.", "Ana paid Ben.").label == "contradicted"
 

@@ -1,7 +1,6 @@
-"""From the signals of a claim to a probability, and from the claims' probabilities to the answer's."""
+"""From the signals of a claim to the probability that it is supported."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from gonogo.local.faithfulness.reading import Reading
@@ -14,18 +13,28 @@ class Signals(NamedTuple):
     entailed: float
     """The model's log odds."""
     contradicted: float
-    new_words: float
-    """How many of the claim's words no source has, over the square root of how many it has."""
+    scattered: float
+    new_phrase: float
     new_values: float
     personal: float
 
 
 # Printed by `python benchmarks/faithfulness.py --fit`.
-WEIGHTS = Signals(constant=0.89, entailed=0.29, contradicted=-0.06, new_words=-0.94, new_values=-0.4, personal=-1.45)
+WEIGHTS = Signals(
+    constant=1.46,
+    entailed=0.19,
+    contradicted=-0.11,
+    scattered=-1.34,
+    new_phrase=-0.91,
+    new_values=-0.77,
+    personal=-1.98,
+)
 
 _SUREST = 7.0
-_RULED_OUT = -1.0
-"""The highest log odds of a claim that a rule finds wrong. It is chosen, not fitted."""
+# These are chosen, not fitted.
+CONTRADICTED = 0.5
+_RULED_OUT = -3.5
+_SUSPECT = -0.3
 
 
 def signals(reading: Reading, entailed: float, contradicted: float) -> Signals:
@@ -33,25 +42,28 @@ def signals(reading: Reading, entailed: float, contradicted: float) -> Signals:
         constant=1.0,
         entailed=_log_odds(entailed),
         contradicted=_log_odds(contradicted),
-        new_words=len(reading.new_words) / math.sqrt(max(1, reading.words)),
+        scattered=reading.scattered,
+        new_phrase=math.log1p(reading.new_phrase),
         new_values=math.log2(1 + len(reading.new_figures) + len(reading.new_names)),
         personal=float(reading.personal),
     )
 
 
-def ceiling(reading: Reading) -> float:
-    """The log odds that the claim cannot pass, whatever the model says."""
-    broken = reading.denial or reading.rival or reading.unknown or reading.overstated or not reading.premises
-    return _RULED_OUT if broken and not reading.verbatim else math.inf
+def ceiling(reading: Reading, entailed: float, contradicted: float) -> float:
+    """The highest log odds that the claim can have, so that no sum of small signs passes what one check rejects."""
+    if reading.verbatim:
+        return math.inf
+    if reading.denial or reading.unknown or not reading.premises:
+        return _RULED_OUT
+    # Where the model has seen only a part of the sources, the support may be in the rest.
+    least, most = (0.1, CONTRADICTED) if reading.sees_all else (0.01, 0.8)
+    rejected = entailed < least or contradicted >= most
+    return _SUSPECT if rejected or reading.rival or reading.overstated else math.inf
 
 
 def probability(reading: Reading, entailed: float, contradicted: float) -> float:
     score = sum(weight * each for weight, each in zip(WEIGHTS, signals(reading, entailed, contradicted), strict=True))
-    return 1 / (1 + math.exp(-min(score, ceiling(reading))))
-
-
-def pooled(probabilities: Sequence[float]) -> float:
-    return min(probabilities)
+    return 1 / (1 + math.exp(-min(score, ceiling(reading, entailed, contradicted))))
 
 
 def _log_odds(probability: float) -> float:

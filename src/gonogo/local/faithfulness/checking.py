@@ -54,10 +54,10 @@ async def check_claims(
 
 
 def answer_score(findings: Sequence[Finding], threshold: float = calibration.THRESHOLD) -> tuple[float, bool]:
-    """The probability that the whole answer is faithful, and whether it passes."""
+    """The probability that the whole answer is faithful, which is that of its weakest claim, and whether it passes."""
     if not findings:
         raise ValueError("an answer with no claims has no score")
-    value = calibration.pooled([finding.probability for finding in findings])
+    value = min(finding.probability for finding in findings)
     return value, value >= threshold
 
 
@@ -98,7 +98,9 @@ def finding_of(claim: str, judged: Judged) -> Finding:
     if probability >= calibration.THRESHOLD:
         label, reason = "supported", "word for word in the source" if reading.verbatim else "follows from the source"
     else:
-        label, reason = _fault(reading, contradicted=judged.contradicted >= 0.5 and reading.evidence is not None)
+        label, reason = _fault(
+            reading, contradicted=judged.contradicted >= calibration.CONTRADICTED and reading.evidence is not None
+        )
     return Finding(claim, label, probability, reading.evidence, one_line(reason, 200))
 
 

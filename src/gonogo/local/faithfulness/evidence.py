@@ -90,7 +90,7 @@ class Context:
         for number in numbers:
             each = self.statements[number]
             text = " ".join((each.text if each.about == about else str(each)).split())
-            pieces.append(text + "." if text[-1:].isalnum() else text)
+            pieces.append(text + "." if each.is_field or text[-1:].isalnum() else text)
             about = each.about
         return " ".join(pieces)
 

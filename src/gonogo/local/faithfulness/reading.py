@@ -3,13 +3,17 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
+from itertools import groupby
 
 from gonogo.local.faithfulness.evidence import Context
 from gonogo.local.faithfulness.fields import field_conflict
 from gonogo.text.certainty import Overstatement, overstatement
 from gonogo.text.claims import is_fragment, last_question
 from gonogo.text.content_words import content_words, root
+from gonogo.text.measures import measure_after
 from gonogo.text.negation import denied_word
+from gonogo.text.numbers import find_numbers
 from gonogo.text.statements import LONGEST
 from gonogo.text.support import words
 from gonogo.text.values import Kind, Sources
@@ -28,6 +32,16 @@ _RETELLING = """
 _FREE = frozenset(map(root, _RETELLING.split()))
 _FIRST_PERSON = re.compile(r"\b(?:[Ii](?![.\w-])|[Mm]y\b|me\b)")
 _FIGURES: tuple[Kind, ...] = ("numbers", "dates", "ids", "urls")
+_DAY = 86_400
+_SECONDS_IN = {
+    "second": [1],
+    "minute": [60],
+    "hour": [3600],
+    "day": [_DAY],
+    "week": [7 * _DAY],
+    "month": [30 * _DAY],
+    "year": [360 * _DAY, 365 * _DAY],
+}
 _NO_SOURCES = Sources("")
 
 
@@ -45,10 +59,15 @@ class Reading:
     hypothesis: str
     premises: tuple[str, ...]
     """All the evidence, and then only the closest, in case the rest confuses the model."""
+    sees_all: bool
+    """The first premise holds all the sources."""
     evidence: Span | None
     verbatim: bool
-    words: int
+    scattered: float
+    """The share of its content words that the closest evidence lacks."""
     new_words: list[str]
+    new_phrase: int
+    """The most of its content words in a row that no source has."""
     new_figures: list[str]
     """Numbers, dates, ids and addresses that are nowhere in the sources."""
     new_names: list[str]
@@ -91,7 +110,8 @@ class Reader:
         roots = list(content_words(hypothesis))
         found = context.evidence(roots, ROOM)
         room = self._limit - self._count(hypothesis)
-        premises = (self._premise(each, roots, room) for each in (found.picked, context.closest(roots, found)) if each)
+        closest = context.closest(roots, found)
+        premises = tuple(dict.fromkeys(self._premise(each, roots, room) for each in (found.picked, closest) if each))
         best, span = "", None
         if found.best is not None:
             statement = context.statements[found.best]
@@ -99,20 +119,23 @@ class Reader:
         said = content_words(claim)
         values = _NO_SOURCES.check(claim)
         new = {kind: [each for each in values[kind] if not held[kind].get(each, True)] for kind in _FIGURES}
+        new["numbers"] = [each for each in new["numbers"] if not _seconds(each) & _seconds(context.premise(closest))]
         denial, unknown = field_conflict(claim, context, found.picked)
         if not denial and (word := denied_word(claim, best)):
             denial = f"only one of the claim and the source negates '{word}'"
         return Reading(
             hypothesis=hypothesis,
-            premises=(shown := tuple(dict.fromkeys(premises))),
+            premises=premises,
+            sees_all=len(found.picked) == len(context.statements),
             evidence=span,
             verbatim=(len(said) > 1 or not asked) and _is_copy(claim, best),
-            words=len(said),
+            scattered=len(set(said).difference(*(context.roots[each] for each in closest))) / max(1, len(said)),
+            new_phrase=max((len(list(run)) for is_new, run in groupby(said, self._is_new) if is_new), default=0),
             new_words=[word for each, word in said.items() if self._is_new(each)],
             new_figures=[each for kind in _FIGURES for each in new[kind]],
             new_names=[name for name, known in held["names"].items() if not known and name in claim],
-            rival=_rival(claim, new, context.premise(context.closest(roots, found))),
-            personal=bool(_FIRST_PERSON.search(claim)) and not any(map(_FIRST_PERSON.search, shown)),
+            rival=_rival(claim, new, context.premise(closest)),
+            personal=bool(_FIRST_PERSON.search(claim)) and not any(map(_FIRST_PERSON.search, premises)),
             denial=denial,
             unknown=unknown,
             overstated=overstatement(claim, best),
@@ -146,6 +169,15 @@ def _halves(text: str) -> tuple[str, str]:
     gaps = (text.rfind(gap, low, high) for gap in (". ", "。", ", ", " "))
     middle = next((gap + 1 for gap in gaps if gap > 0), len(text) // 2)
     return text[:middle].strip(), text[middle:].strip()
+
+
+def _seconds(text: str) -> set[Fraction]:
+    """Its lengths of time, so that "14 days" vouches for "two weeks"."""
+    return {
+        number.value * length
+        for number in find_numbers(text)
+        for length in _SECONDS_IN.get(measure_after(text, number.end)[0], ())
+    }
 
 
 def _rival(claim: str, new: dict[Kind, list[str]], evidence: str) -> str:
