@@ -41,6 +41,7 @@ def test_what_asserts_nothing_has_no_claims(text):
         ("The answer is: Paris.", ["Paris."]),
         ("Hi! According to the passage, it takes **30 days** [1]. Hope this helps!", ["it takes 30 days."]),
         ("Here is a summary in 50 words:\n\nSales rose. Costs fell.", ["Sales rose.", "Costs fell."]),
+        ("Good news! I can confirm that it shipped. Have a great day!", ["it shipped."]),
         ("Sales rose. Sales rose.", ["Sales rose."]),
         (
             "# Plans\n1. Basic is free (Passage 2).\n2. See [the list](http://a.io).",

@@ -42,6 +42,7 @@ _FRAMING = re.compile(
     r"|on the other hand|in contrast|to summari[sz]e|sure|certainly|of course|well|oh|ok(?:ay)?|hi|hello), "
     r"|(?:and|but) |(?:note|summary|(?:final |short )?answer|tl;dr): "
     r"|(?:please note|note|keep in mind|it(?: is|'s) (?:also )?(?:important to note|worth noting)) that "
+    r"|I (?:can confirm|can see|see|found) that |I(?: have|'ve)? checked,? and |(?:good|great|bad) news[,:] "
     r"|the (?:correct )?answer(?: to (?:the|your) question)? is:? )"
     rf"|(?<!\bare)(?<!\bis),? \(?{_ATTRIBUTION}\)?(?=[.,]|$)| \((?:see |from )?{_SOURCE}\)",
     re.IGNORECASE,
@@ -49,7 +50,9 @@ _FRAMING = re.compile(
 _ANNOUNCES = re.compile(
     r"(?:here(?: is| are|'s)|below (?:is|are)) (?:\S+ ){0,4}?"
     r"(?:summary|answers?|overview|steps|breakdown|list)\b[^:]*$"
-    r"|(?:sources?|references?|citations?|word count|confidence) ?:|(?:passage|source|document) \d\d?(?: \([^()]*\))?:?$",
+    r"|(?:sources?|references?|citations?|word count|confidence) ?:"
+    r"|(?:(?:good|great|bad) news|have an? \w+ (?:day|one|trip)|good luck|enjoy|you(?:'re| are) welcome)\W*$"
+    r"|(?:passage|source|document) \d\d?(?: \([^()]*\))?:?$",
     re.IGNORECASE,
 )
 _INCOMPLETE = re.compile(

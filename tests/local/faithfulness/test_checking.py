@@ -93,7 +93,7 @@ def test_the_rules_hold_against_a_model_that_agrees_with_everything(claim, sourc
 
 
 def test_a_length_of_time_may_change_its_unit():
-    assert finding(Scripted(ENTAILS), "You have two weeks.", "You have 14 days.").label == "supported"
+    assert finding(Scripted(ENTAILS), "You have two weeks.", "Returns: 14 days.").label == "supported"
     assert finding(Scripted(ENTAILS), "You have three weeks.", "You have 14 days.").label != "supported"
 
 

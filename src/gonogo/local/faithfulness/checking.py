@@ -116,10 +116,10 @@ def _fault(reading: Reading, *, contradicted: bool) -> tuple[Label, str]:
         return label, f"{', '.join(new)} {'is' if len(new) == 1 else 'are'} not in the sources{instead}"
     if reading.denial:
         return "contradicted", reading.denial
+    if reading.overstated and (reading.overstated.certainty or not contradicted):
+        return "unsupported", str(reading.overstated)
     if contradicted:
         return label, "the source says otherwise"
-    if reading.overstated:
-        return label, str(reading.overstated)
     if reading.new_words:
         return label, f"the sources do not say this, and lack the words: {', '.join(reading.new_words[:6])}"
     return label, "the sources have these words, but do not say this"

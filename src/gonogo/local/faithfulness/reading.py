@@ -119,7 +119,8 @@ class Reader:
         said = content_words(claim)
         values = _NO_SOURCES.check(claim)
         new = {kind: [each for each in values[kind] if not held[kind].get(each, True)] for kind in _FIGURES}
-        new["numbers"] = [each for each in new["numbers"] if not _seconds(each) & _seconds(context.premise(closest))]
+        nearest = context.premise(closest or found.picked)
+        new["numbers"] = [each for each in new["numbers"] if not _seconds(each) & _seconds(nearest)]
         denial, unknown = field_conflict(claim, context, found.picked)
         if not denial and (word := denied_word(claim, best)):
             denial = f"only one of the claim and the source negates '{word}'"
@@ -134,8 +135,8 @@ class Reader:
             new_words=[word for each, word in said.items() if self._is_new(each)],
             new_figures=[each for kind in _FIGURES for each in new[kind]],
             new_names=[name for name, known in held["names"].items() if not known and name in claim],
-            rival=_rival(claim, new, context.premise(closest)),
-            personal=bool(_FIRST_PERSON.search(claim)) and not any(map(_FIRST_PERSON.search, premises)),
+            rival=_rival(claim, new, nearest),
+            personal=_is_personal(claim) and not any(map(_FIRST_PERSON.search, premises)),
             denial=denial,
             unknown=unknown,
             overstated=overstatement(claim, best),
@@ -158,6 +159,11 @@ class Reader:
             cut = max(1, len(text) // 4)
             text = max(text[:-cut], text[cut:], key=lambda part: len(content_words(part).keys() & roots))
         return text
+
+
+def _is_personal(claim: str) -> bool:
+    """An assistant that says "I have cancelled your order" reports a fact, which a tool's result may back."""
+    return bool(_FIRST_PERSON.search(claim)) and "your" not in words(claim)
 
 
 def _is_copy(claim: str, statement: str) -> bool:
