@@ -16,7 +16,7 @@ def best_threshold(scores: Floats, good: Flags, aim: Aim) -> float:
     values, places = np.unique(scores, return_inverse=True)
     if len(values) == 1:
         return float(values[0])
-    good_below, bad_below = (np.cumsum(np.bincount(places, flags))[:-1] for flags in (good, ~good))
+    good_below, bad_below = (np.cumsum(np.bincount(places, flags), dtype=np.float64)[:-1] for flags in (good, ~good))
     quality = _figures(good.sum() - good_below, good_below, (~good).sum() - bad_below, bad_below)[aim]
     best = np.flatnonzero(quality >= quality.max() - 1e-12)
     low, high = (float(value) for value in values[best[len(best) // 2] :][:2])

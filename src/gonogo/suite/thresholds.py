@@ -26,7 +26,9 @@ class Threshold(Record):
 
     @classmethod
     def made_for(cls, info: MetricInfo, threshold: float, label: str = "", rows: int = 0) -> Self:
-        judge = info.judge and (info.judge["model"] if info.judge.keys() == {"model"} else jsonio.dumps(info.judge))
+        judge = None
+        if info.judge:
+            judge = str(info.judge["model"]) if info.judge.keys() == {"model"} else jsonio.dumps(info.judge)
         return cls(
             threshold=threshold,
             type=info.type,

@@ -25,7 +25,7 @@ class Preset(Options):
         for section, listed in self.scorecard.items():
             for spec in listed:
                 key, options = next(iter(spec.items())) if isinstance(spec, dict) else (spec, {})
-                yield section, options.get("name", key), spec
+                yield section, str(options.get("name", key)), spec
 
     def to_gate(self, metrics: Collection[str]) -> list[str]:
         """For each gate, the first of its candidates that is among these."""
