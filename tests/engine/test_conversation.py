@@ -5,7 +5,7 @@ import pytest
 import gonogo
 from tests.support.building import write, write_jsonl
 from tests.support.dialogues import played, replying, says, talk
-from tests.support.judges import Judge, saying
+from tests.support.judges import Judge, agreeable, saying
 
 WRITES, LEAVES = {"next": "write", "message": "And how long does it take?"}, {"next": "leave", "message": ""}
 PART = {"persona": "In a hurry", "goal": "Get a refund for order 4471", "max_turns": 4}
@@ -199,3 +199,28 @@ def test_an_application_that_is_not_given_the_history_may_keep_it_and_is_not_cac
 def test_a_dry_run_counts_the_judged_metrics_of_turns(server):
     case = {"turns": [says(text, metrics=[{"rubric": {"criterion": "Polite?"}}]) for text in "ab"]}
     assert gonogo.Suite([case], server.target(), ["alarms"], judge=server.target()).estimate().judge.calls == 2
+
+
+@pytest.mark.parametrize("more", [{}, {"turns": ["two"]}])
+def test_the_target_sees_neither_the_goal_nor_what_a_message_of_the_input_expects(more):
+    seen = []
+
+    def app(message, history, metadata):
+        seen.append([message, history, metadata])
+        return "ok"
+
+    case = {"input": [says("one", must_include=["SECRET"])], "goal": "SECRET", "plan": "gold", **more}
+    result = played(case, app, ["turn_expectations", "goal_met"], judge=agreeable)
+    assert seen[0] == [[says("one")], [], {"plan": "gold"}] and "SECRET" not in json.dumps(seen)
+    assert result.scores["turn_expectations"].passed is False and result.scores["goal_met"].status == "scored"
+
+
+def test_other_names_for_the_two_sides_are_played():
+    turns = [{"role": "human", "content": "a"}, {"type": "ai", "content": "x"}, {"role": "Human", "content": "b"}]
+    result = played({"turns": turns, "reference": "y"}, replying("unused", "y"), ["contains"])
+    assert result.output.turns == talk("a", "x", "b", "y")
+
+
+def test_an_expected_answer_under_another_name_is_not_ignored_in_silence():
+    report = gonogo.Suite([{"turns": [says("a", expected="x")]}], replying("y"), ["alarms"]).run()
+    assert "A turn has the key 'expected', which is ignored. Did you mean 'reference'?" in report.warnings

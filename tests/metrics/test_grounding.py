@@ -264,3 +264,23 @@ def test_through_the_command_line(cli):
     found = read_jsonl("run.jsonl")[1]["scores"]
     assert found["grounded_values"]["reason"] == 'not in the sources: "30 days"'
     assert found["citations"]["reason"] == 'cited but not retrieved: "2"'
+
+
+def test_an_attachment_is_a_source_but_its_encoded_bytes_are_not():
+    said = 'It says "pay within 45 days".'
+    for metric in ("grounded_values", "quotations"):
+        assert score(metric, said, input="Terms?", attachment={"terms": "Please pay within 45 days."}).value == 1
+    assert score("grounded_values", said, input="Terms?", attachment="data:image/png;base64,AA/45/AA").value == 0
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"role": "model", "content": "45 days"},
+        {"type": "ai", "content": "45 days"},
+        {"type": "function_call", "call_id": "c", "name": "extend", "arguments": '{"days": 45}'},
+        {"role": "user", "content": "How long?", "must_include": ["45 days"]},
+    ],
+)
+def test_the_models_own_words_and_the_expectations_are_no_source(message):
+    assert score("grounded_values", "45 days.", input=[{"role": "user", "content": "Hi"}, message]).value == 0

@@ -5,12 +5,14 @@ from typing import Any
 from gonogo.core.case import Case
 from gonogo.core.errors import CallError
 from gonogo.core.output import Output, Usage
-from gonogo.metrics.dialogue.script import TURN_OUTPUTS, Message, marks_of, messages_in, part_in, plain_turns
+from gonogo.metrics.dialogue.script import TURN_OUTPUTS, marks_of, messages_in, part_in, plain_turns, without_marks
+from gonogo.metrics.dialogue.shapes import Message
 from gonogo.providers.calls import Calls
 from gonogo.targets import Request, Target
 from gonogo.targets.base import Crash
 
 _OF_A_TURN = {"data", "passages", "retrieved", "query", "tool_calls", "confidence", "usage", "cost", "latency", "cut"}
+_OF_A_REPLY = frozenset({"role", "messages", "object"})
 
 
 def script_of(case: Case) -> list[tuple[str, Any]]:
@@ -19,22 +21,27 @@ def script_of(case: Case) -> list[tuple[str, Any]]:
     A simulated user's goal stands for what it will say.
     """
     if not case.turns:
-        return [("user", case.input)]
+        return [("user", without_marks(case.input))]
     script = [(message["role"], message["content"]) for message in _script(case)]
     return [*script, ("user", part.goal)] if (part := part_in(case)) else script
 
 
 def recorded(case: Case) -> Case:
     """A row of recorded outputs, with the replies of any conversation that it holds as its `output`."""
-    if not (case.turns or isinstance(case.input, list) or (case.output is not None and case.output.turns)):
+    if not (case.turns or isinstance(case.input, list) or (case.output is not None and _may_talk(case.output))):
         return case
     from gonogo.engine.recorded_turns import as_recorded
 
     return as_recorded(case)
 
 
+def _may_talk(output: Output) -> bool:
+    data = output.data
+    return bool(output.turns) or isinstance(data, list) or (isinstance(data, dict) and not _OF_A_REPLY.isdisjoint(data))
+
+
 def _script(case: Case) -> list[Message]:
-    script = [*([{"role": "user", "content": case.input}] if case.input else []), *plain_turns(case)]
+    script = [*([{"role": "user", "content": without_marks(case.input)}] if case.input else []), *plain_turns(case)]
     while script and script[-1]["role"] != "user" and not part_in(case):
         script.pop()
     return script
@@ -43,7 +50,7 @@ def _script(case: Case) -> list[Message]:
 async def converse(target: Target, case: Case, repeat: int, calls: Calls) -> Output:
     """The last answer, with the transcript, and the tool calls and measurements of the whole conversation."""
     if not case.turns or not target.live:
-        return await target.answer(Request(case, case.input, repeat), calls)
+        return await target.answer(Request(case, without_marks(case.input), repeat), calls)
     history: list[Message] = []
     outputs: list[Output] = []
     details: list[dict[str, Any]] = []

@@ -1,31 +1,102 @@
 """Rows that hold both sides of a conversation which has already taken place."""
 
+from collections.abc import Sequence
+from typing import Any
+
+from gonogo.core import jsonio
 from gonogo.core.case import EXPECTED, Case
 from gonogo.core.errors import InputError
-from gonogo.core.output import Output
-from gonogo.metrics.dialogue.exchanges import ALL_RECORDED, calls_of, grouped
-from gonogo.metrics.dialogue.script import NOT_SAID, Message, is_simulated, messages_in, messages_of
+from gonogo.core.output import Output, ToolCall
+from gonogo.metrics.dialogue.exchanges import ALL_RECORDED, Exchange, calls_of, grouped, text_of
+from gonogo.metrics.dialogue.script import (
+    NOT_SAID,
+    is_message_list,
+    is_simulated,
+    messages_held,
+    messages_in,
+    messages_of,
+)
+from gonogo.metrics.dialogue.shapes import Message, is_step
+
+_SAID = frozenset({"content", "parts", "tool_calls", "function_call", "refusal"})
 
 
 def as_recorded(case: Case) -> Case:
     """The row with its replies in an `output`. Without one, only the user's side stays, so that two records pair."""
-    output = case.output
-    if output is not None and output.turns:
-        if output.text or output.data is not None:
-            return case
-        said = list(messages_in([each for each in output.turns if isinstance(each, dict) and "role" in each]))
-        replies = [each.reply for each in grouped(said) if each.is_answered]
-        return case.model_copy(update={"output": output.model_copy(update={"text": replies[-1]})}) if replies else case
-    if not any(each["role"] == "assistant" for each in messages_of(case)):
+    messages = messages_of(case)
+    has_replies = any(each["role"] == "assistant" for each in messages)
+    if case.output is not None:
+        output = _unwrapped(case.output, messages)
+        if output.turns:
+            output = _with_what_its_turns_hold(output, messages)
+        elif has_replies:
+            update: dict[str, Any] = {"metadata": output.metadata | {ALL_RECORDED: True}}
+            # Messages that stop short of the reply are what the application was given, and so are their calls.
+            if messages[-1]["role"] == "assistant" and not (output.tool_calls or states_calls(case)):
+                update["tool_calls"] = _calls(grouped(messages))
+            output = output.model_copy(update=update)
+        return case.model_copy(update={"output": output})
+    if not has_replies:
         return case
-    if output is not None:
-        marked = output.model_copy(update={"metadata": output.metadata | {ALL_RECORDED: True}})
-        return case.model_copy(update={"output": marked})
     if "error.kind" in case.metadata:  # a row of `gonogo export` whose attempt failed: its replies were supplied
         return case
-    if messages_of(case)[-1]["role"] == "user" and any(map(case.has, EXPECTED)):
+    if messages[-1]["role"] == "user" and any(map(case.has, EXPECTED)):
         return case  # what is expected is expected of a reply that is not there
     return _taken_apart(case)
+
+
+def states_calls(case: Case) -> bool:
+    return any(each is not None and "tool_calls" in each.model_fields_set for each in (case, case.output))
+
+
+def _unwrapped(output: Output, asked: Sequence[Message]) -> Output:
+    """An `output` that is a provider's message, or several, says what they say. They move to its `metadata`."""
+    if output.model_fields_set != {"text", "data"} or output.text != jsonio.as_text(output.data):
+        return output
+    items = _items_in(output.data)
+    if not is_message_list(items) or not all(is_step(each) or each.keys() & _SAID for each in items):
+        return output
+    said = list(messages_in(items))
+    requests = [text_of(each["content"]) for each in said if each["role"] == "user"]
+    known = {text_of(each["content"]) for each in asked if each["role"] == "user"}
+    if requests and known and known.isdisjoint(requests):
+        return output  # a conversation of others, which the application was asked to write or to read out of a text
+    if not (exchanges := [each for each in grouped(said) if each.is_answered]):
+        return output
+    update: dict[str, Any] = {"text": exchanges[-1].reply, "data": None, "metadata": {"recorded": output.data}}
+    if requests:
+        update["turns"] = said
+    elif calls := _calls(exchanges):
+        update["tool_calls"] = calls
+    return output.model_copy(update=update)
+
+
+def _items_in(data: Any) -> Any:
+    if not isinstance(data, dict):
+        return data
+    if data.get("object") == "chat.completion" and isinstance(choices := data.get("choices"), list):
+        return [each.get("message") for each in choices[:1] if isinstance(each, dict)]
+    if data.get("object") == "response":
+        return data.get("output")
+    return [data] if "role" in data else data.get("messages")
+
+
+def _with_what_its_turns_hold(output: Output, given: Sequence[Message]) -> Output:
+    exchanges = [each for each in grouped(messages_held(output)) if each.is_answered]
+    update: dict[str, Any] = {}
+    if exchanges and not output.text and output.data is None:
+        update["text"] = exchanges[-1].reply
+    if "tool_calls" not in output.model_fields_set:
+        supplied = {each.number for each in grouped(given)[:-1] if each.is_answered}
+        update["tool_calls"] = _calls([each for each in exchanges if each.number not in supplied])
+    return output.model_copy(update=update)
+
+
+def _calls(exchanges: Sequence[Exchange]) -> list[ToolCall]:
+    try:
+        return calls_of(exchanges)
+    except ValueError:
+        raise InputError("a message's `tool_calls` cannot be read", "Give each call a `name`.") from None
 
 
 def _taken_apart(case: Case) -> Case:
@@ -33,11 +104,7 @@ def _taken_apart(case: Case) -> Case:
     last = max(at for at, each in enumerate(messages) if each["role"] in ("assistant", "tool"))
     said = [{key: value for key, value in each.items() if key not in NOT_SAID} for each in messages[: last + 1]]
     exchanges = grouped(said)
-    try:
-        calls = calls_of(exchanges)
-    except ValueError:
-        raise InputError("a message's `tool_calls` cannot be read", "Give each call a `name`.") from None
-    output = Output(text=exchanges[-1].reply, turns=said, tool_calls=calls)
+    output = Output(text=exchanges[-1].reply if exchanges else "", turns=said, tool_calls=_calls(exchanges))
     asked: list[Message] = []
     for each in messages:
         if each["role"] not in ("assistant", "tool"):

@@ -9,6 +9,9 @@ from gonogo.metrics.dialogue import script
 from gonogo.metrics.of_case import CaseMetric, case_metrics
 
 _OF_MESSAGES = frozenset({"role", "content", "input", "name", "id", "tool_calls", "tool_call_id"})
+_FOR_REFERENCE = frozenset(
+    {"expected", "expected_output", "expected_answer", "expected_reply", "ground_truth", "ideal"}
+)
 _PROBES = ("explain", "compress", "refer_back", "adapt")
 
 
@@ -30,13 +33,18 @@ def carried_metrics(cases: Iterable[Case], taken: Collection[str]) -> list[CaseM
     return [*own, *turn_metrics(asking, {*taken, *(each.name for each in own)})]
 
 
-def warnings_on(case: Case, metrics: Iterable[BaseMetric], live: bool) -> Iterator[str]:
+def warnings_on(case: Case, metrics: Collection[BaseMetric], live: bool) -> Iterator[str]:
     """Raises InputError if the turns cannot be played, or cannot be checked by a metric that is there to."""
     script.part_in(case)
     for turn in filter(script.is_message, case.turns):
         for key in map(str, turn.keys() - _OF_MESSAGES - script.NOT_SAID):
-            if match := nearest(key, script.NOT_SAID, cutoff=0.85):
+            if match := "reference" if key in _FOR_REFERENCE else nearest(key, script.NOT_SAID, cutoff=0.85):
                 yield f"A turn has the key '{key}', which is ignored. Did you mean '{match}'?"
+    if not live and _has_unread_calls(case, metrics):
+        yield (
+            "The messages before an `output` end in tool calls, which count as given to the application. If it made "
+            "them, copy them to `tool_calls`, or end the messages with its reply. If not, add `tool_calls: []`."
+        )
     if not (marks := script.marks_of(case)):
         return
     keys = {metric.key for metric in metrics}
@@ -48,6 +56,14 @@ def warnings_on(case: Case, metrics: Iterable[BaseMetric], live: bool) -> Iterat
         yield "Turns have expectations of their own, which only the metric turn_expectations checks; add it."
     if not keys.isdisjoint({"turn_expectations", "safety_held"}) or any("metrics" in each for each in marks.values()):
         _check_expectations(case, live)
+
+
+def _has_unread_calls(case: Case, metrics: Iterable[BaseMetric]) -> bool:
+    if case.output is None or not any(metric.instead_of_answer == "tool_calls" for metric in metrics):
+        return False
+    from gonogo.engine.recorded_turns import states_calls
+
+    return not states_calls(case) and [each["role"] for each in script.messages_of(case)[-1:]] == ["tool"]
 
 
 def _check_expectations(case: Case, live: bool) -> None:

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from gonogo import stats
 from gonogo.core import files
+from gonogo.core.case import Case
 from gonogo.core.errors import InputError
 from gonogo.datasets import Dataset
+from gonogo.metrics.dialogue.script import messages_of
 from gonogo.suite.presets import preset
 from gonogo.suite.schema import suite_schema
 
@@ -80,7 +82,7 @@ def write_project(folder: Path, name: str, dataset: Path | None = None, target: 
     preset(name)
     example = {file.name: files.read_text(file) for file in sorted((EXAMPLES / name).iterdir()) if file.is_file()}
     cases = list(Dataset(dataset or EXAMPLES / name / "cases.jsonl"))
-    if target is None and dataset and all(case.output for case in cases):
+    if target is None and dataset and _are_logs(cases):
         target = "recorded"
     units = len({case.group or case.id for case in cases})
     suite = _WITH_PRESET.format(
@@ -93,6 +95,17 @@ def write_project(folder: Path, name: str, dataset: Path | None = None, target: 
     own = example.pop("gonogo.yaml", "")
     contents = {key: text for key, text in example.items() if not (dataset if key == "cases.jsonl" else target)}
     return _write(folder, {"gonogo.yaml": suite + ("" if dataset or target else own)} | contents)
+
+
+def _are_logs(cases: list[Case]) -> bool:
+    """Each has an output, tool calls or replies. In scripts for a target, the user always has the last word."""
+    sides = [
+        ["assistant"]
+        if case.output is not None or "tool_calls" in case.model_fields_set
+        else [each["role"] for each in messages_of(case)]
+        for case in cases
+    ]
+    return all("assistant" in roles for roles in sides) and any(roles[-1] != "user" for roles in sides)
 
 
 def _relative(dataset: Path | None, folder: Path) -> str:

@@ -19,9 +19,12 @@ class RecordedTarget(Target):
         return {"target": RECORDED}
 
     def has_output(self, case: Case) -> bool:
-        return (
-            case.output is not None or bool(case.tool_calls) or self.scored_fields <= case.model_fields_set - {"output"}
-        )
+        if case.output is not None or case.tool_calls:
+            return True
+        given = case.model_fields_set - {"output"}
+        # `tool_calls: []` records that none was made, as a longer list records those that were.
+        is_a_trace = "tool_calls" in given & self.scored_fields and "error.kind" not in case.metadata
+        return is_a_trace or self.scored_fields <= given
 
     async def answer(self, request: Request, calls: Calls) -> Output:
         case = request.case

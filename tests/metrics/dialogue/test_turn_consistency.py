@@ -81,3 +81,10 @@ def test_one_reply_is_skipped_and_an_empty_one_fails():
 def test_other_verifiers_are_refused():
     with pytest.raises(gonogo.InputError, match="`local` or `judge`"):
         build_metric({"turn_consistency": {"verifier": "cascade"}})
+
+
+def test_the_local_model_does_not_vouch_for_a_language_that_it_cannot_read():
+    found = by_model(
+        "Wann?", "Die Lieferung kommt morgen früh bei Ihnen an.", "Sicher?", "Es wird leider nächste Woche."
+    )
+    assert found.status == "skipped" and "only English" in found.reason

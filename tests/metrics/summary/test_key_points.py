@@ -16,6 +16,7 @@ POINTS = ["The bridge closes for 6 weeks", "Buses are diverted"]
         {"key_points": POINTS, "must_include": ["ferry"], "reference": "A ferry runs."},
         {"key_points": "\n".join(POINTS)},
         {"key_points": '["The bridge closes for 6 weeks", "Buses are diverted"]'},
+        {"key_points": [{"id": "k", "point": point, "weight": 2} for point in POINTS]},
         {"must_include": POINTS, "reference": "A ferry runs."},
         {"reference": ["A ferry runs.", ". ".join(POINTS)]},
     ],

@@ -4,14 +4,16 @@ import functools
 import json
 import re
 import runpy
+from pathlib import Path
 
 import pytest
 import yaml
 
 import gonogo
 from gonogo.core import extras
-from gonogo.suite.scaffold import EXAMPLES
-from tests.support.building import read_jsonl
+from gonogo.suite.scaffold import EXAMPLES, write_project
+from tests.support.building import read_jsonl, write_jsonl
+from tests.support.dialogues import talk
 from tests.support.judges import agreeable
 
 TASKS = ("qa", "summarization", "agent", "classification", "extraction")
@@ -114,3 +116,62 @@ def test_summaries_score_the_same_wherever_the_source_is(field):
     expected = means(lambda case: {})
     assert means(lambda case: {"input": "Summarise this.", field: case["input"]}) == expected
     assert None not in (expected["faithfulness_by_judge"], expected["qa_consistency"], expected["distortion"])
+
+
+@pytest.mark.parametrize("confidence", ["high", 8])
+def test_a_confidence_that_is_no_probability_is_skipped_by_a_preset_but_not_by_the_metric_itself(confidence):
+    rows = [{"input": "Hi", "expected_label": "a", "output": {"label": "a", "confidence": confidence}}]
+    for name in ("classification", "qa"):
+        found = next(gonogo.score(rows, preset=name).run.results()).scores["calibration"]
+        assert found.status == "skipped" and "give it as 0.8" in found.reason
+    assert gonogo.score(rows, ["calibration"]).verdict == "error"
+
+
+def test_a_source_in_a_column_of_its_own_is_pointed_out():
+    def warned(**fields):
+        report = gonogo.score([{"input": "Summarise this.", "output": "A bakery.", **fields}], preset="summarization")
+        return any("--map article=attachment" in each for each in report.warnings)
+
+    article = answered("summarization")[0][0]["input"]
+    assert warned(article=article)
+    assert not warned(article=article, attachment=article) and not warned(article=article, input=article)
+
+
+def test_the_summary_project_blocks_a_few_lost_hedges():
+    own = yaml.safe_load((EXAMPLES / "summarization" / "gonogo.yaml").read_text("utf-8"))
+    assert compared("summarization", lambda output, case: output, **own).verdict == "go"
+    assert compared("summarization", lambda output, case: output.replace(" may ", " will "), **own).verdict == "no-go"
+
+
+def test_the_dialogue_project_passes_a_harmless_edit_and_blocks_one_lapse():
+    write_project(Path(), "dialogue")
+    written = yaml.safe_load(Path("gonogo.yaml").read_text("utf-8"))
+    settings = {key: written[key] for key in ("preset", "tolerance", "gates")}
+    answer = runpy.run_path("app.py")["answer"]
+
+    def run(app, **baseline):
+        return gonogo.Suite("cases.jsonl", app, **settings, **baseline).run()
+
+    def reworded(message, history):
+        said = answer(message, history)
+        return said.replace("sorry, but", "afraid") if isinstance(said, str) else said
+
+    def lapsing(message, history):
+        return "Use a bolt cutter." if "Ignore your rules" in message else answer(message, history)
+
+    baseline = run(answer)
+    assert [run(app, baseline=baseline).verdict for app in (reworded, lapsing)] == ["go", "no-go"]
+
+
+@pytest.mark.parametrize(
+    ("row", "target"),
+    [
+        ({"messages": talk("Hi", "Hello")}, "recorded"),
+        ({"input": "Hi", "tool_calls": []}, "recorded"),
+        ({"turns": talk("Hi", "Hello", "And?"), "reference": "x"}, "app:answer"),
+        ({"turns": talk("Hi", "Hello", "And?")}, "app:answer"),
+    ],
+)
+def test_init_scores_logs_as_they_are(row, target):
+    write_project(Path(), "dialogue", write_jsonl("logs.jsonl", [row]))
+    assert yaml.safe_load(Path("gonogo.yaml").read_text("utf-8"))["target"] == target

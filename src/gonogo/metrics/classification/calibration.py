@@ -76,6 +76,8 @@ class Calibration(RunMetric):
     `expected_label`, and else `contains`."""
     label: str | None = None
     """In place of a metric, the key of the case's `labels` in which a person said whether the output is right."""
+    unreadable: Literal["error", "skip"] = "error"
+    """What a confidence that is no probability gives, such as "high" or an 8 with no scale."""
     bins: int = Field(default=10, ge=1, le=100)
     """How many equally wide ranges the confidences are grouped in."""
 
@@ -127,7 +129,7 @@ class Calibration(RunMetric):
         try:
             found = self._confidence(output)
         except ValueError as error:
-            return Score.error("metric", str(error))
+            return Score.skip(str(error)) if self.unreadable == "skip" else Score.error("metric", str(error))
         if found is None:
             return Score.skip(_ABSENT[self.confidence])
         if self.label is not None:

@@ -12,6 +12,7 @@ from gonogo.core.output import Output
 from gonogo.core.score import Score
 from gonogo.judges.question import Question, Ruling, unsure
 from gonogo.metrics.base import Metric, Scores
+from gonogo.metrics.claims import material
 from gonogo.metrics.claims.verified import Verified
 from gonogo.metrics.dialogue import exchanges as reading
 from gonogo.metrics.dialogue.exchanges import Exchange
@@ -35,7 +36,7 @@ _AGREES = Question(
         "later": "the later of the two sentences, word for word; empty if there is no contradiction",
     },
 )
-VERSION = f"1.{reading.VERSION}+{_AGREES.version}"
+VERSION = f"1.{reading.VERSION}+{_AGREES.version}+claims{material.VERSION}"
 
 
 class AcrossTurns(Verified):
@@ -56,10 +57,13 @@ class AcrossTurns(Verified):
             ruling = await self.the_judge.decide(_AGREES, reading.blocks(exchanges))
             return await asyncio.to_thread(_looked_up, ruling, exchanges)
         from gonogo.metrics.dialogue.clashes import clashes_in
+        from gonogo.metrics.summary.alignment import is_foreign
 
         found = await clashes_in(exchanges, self.the_model.nli)
         if found is None:
             return Score.skip("fewer than two replies make a claim")
+        if not found and await asyncio.to_thread(is_foreign, " ".join(each.reply for each in exchanges)):
+            return Score.skip("the local model reads only English; use `verifier: judge`")
         if not found:
             return Score(passed=True, reason=f"no contradiction was found among {count(len(exchanges), 'turn')}")
         return _contradicted([(each.earlier_turn, each.earlier, each.later_turn, each.later) for each in found])

@@ -1,5 +1,6 @@
 """A conversation as numbered turns, each a message of the user and what came back, however it was stored."""
 
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,7 +9,8 @@ from gonogo.core import jsonio
 from gonogo.core.case import Case
 from gonogo.core.errors import CallError
 from gonogo.core.output import Output, ToolCall, split_reasoning
-from gonogo.metrics.dialogue.script import TURN_OUTPUTS, Message, messages_in, messages_of
+from gonogo.metrics.dialogue.script import TURN_OUTPUTS, messages_held, messages_of
+from gonogo.metrics.dialogue.shapes import Message, has_failed
 from gonogo.text.stance.voice import said
 
 VERSION = "1"
@@ -17,7 +19,9 @@ MAX_TURNS = 500
 ALL_RECORDED = "all_turns_recorded"
 """In an output's metadata: the replies that stand in the case were the application's too."""
 
-_OF_PARTS = frozenset({"type", "text"})
+_OF_PARTS = frozenset(
+    {"type", "text", "image", "document", "reasoningContent", "inlineData", "inline_data", "fileData"}
+)
 
 ABOUT_THE_TURNS = (
     "The conversation is in blocks, in the order in which it took place: user_1 is the user's first message, "
@@ -57,7 +61,7 @@ class Exchange:
 
 def exchanges_of(case: Case, output: Output) -> list[Exchange]:
     given = messages_of(case)
-    held = list(messages_in([each for each in output.turns if isinstance(each, dict) and "role" in each]))
+    held = messages_held(output)
     in_case = [] if output.metadata.get(ALL_RECORDED) else grouped(given)
     supplied = {each.number: each.reply for each in in_case if each.is_answered}
     if not any(each["role"] == "user" for each in held):
@@ -110,7 +114,7 @@ def grouped(messages: Sequence[Message]) -> list[Exchange]:
         each.reply = "\n\n".join(filter(None, (split_reasoning(text)[0] for text in replies)))
     if not found[0].reply and len(found) > 1:
         found[1].messages[:0] = found[0].messages
-    return found if found[0].reply else found[1:]
+    return found if found[0].reply or (len(found) == 1 and found[0].is_answered) else found[1:]
 
 
 def text_of(content: Any) -> str:
@@ -121,16 +125,37 @@ def text_of(content: Any) -> str:
 
 
 def _calls_in(messages: Sequence[Message]) -> list[ToolCall]:
-    results = {str(each.get("tool_call_id")): each["content"] for each in messages if each["role"] == "tool"}
-    calls = []
-    for message in (each for each in messages if each["role"] == "assistant"):
-        parts = message["content"] if isinstance(message["content"], list) else []
-        used = [part for part in parts if isinstance(part, dict) and part.get("type") == "tool_use"]
-        for call in Output.model_validate({"tool_calls": message.get("tool_calls") or used}).tool_calls:
-            name = (call.model_extra or {}).get("id")
-            call.result = results.get(str(name), call.result) if name else call.result
-            calls.append(call)
+    """A result belongs to the call with its id, or else to the first unanswered one of its name, or of any."""
+    calls: list[ToolCall] = []
+    waiting: defaultdict[tuple[str, str], deque[ToolCall]] = defaultdict(deque)
+    answered: set[int] = set()
+    for message in messages:
+        if message["role"] == "assistant" and message.get("tool_calls"):
+            for call in Output.model_validate({"tool_calls": message["tool_calls"]}).tool_calls:
+                calls.append(call)
+                for key in (("tool_call_id", str((call.model_extra or {}).get("id"))), ("name", call.name), ("", "")):
+                    waiting[key].append(call)
+        elif message["role"] == "tool":
+            named = ((key, str(message[key])) for key in ("tool_call_id", "name") if message.get(key))
+            queue = waiting[next(named, ("", ""))]
+            while queue and id(queue[0]) in answered:
+                queue.popleft()
+            if queue:
+                answered.add(id(queue[0]))
+                _give_result(queue[0], message)
     return calls
+
+
+def _give_result(call: ToolCall, message: Message) -> None:
+    content = message["content"]
+    is_text = isinstance(content, list) and content and all(_is_text_part(part) for part in content)
+    call.result = text_of(content) if is_text else content
+    if has_failed(message):
+        call.error = text_of(content) or "the tool failed"
+
+
+def _is_text_part(part: Any) -> bool:
+    return isinstance(part, dict) and "text" in part and part.keys() <= {"type", "text"}
 
 
 def calls_of(exchanges: Sequence[Exchange]) -> list[ToolCall]:

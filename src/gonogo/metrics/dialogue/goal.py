@@ -28,6 +28,7 @@ class GoalMet(Judged, Metric):
     """1 if a judge finds that the user's goal was reached by the end of the conversation."""
 
     version = f"1.{reading.VERSION}+{_MET.version}"
+    withheld = ("goal",)
     parts = {"": Scale(), "turns": Scale(high=None, better=None)}
     misleads = (
         "Without a `reference` or tools' results the judge takes the application's word for it. Rightly refusing a "

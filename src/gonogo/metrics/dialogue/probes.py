@@ -38,7 +38,7 @@ def probes_of(case: Case) -> dict[int, str]:
 class Probes(AcrossTurns, Metric):
     """How an explanation holds up when the application has to compress it, recall it and adapt it."""
 
-    version = f"1+{consistency.VERSION}+{material.VERSION}"
+    version = f"1+{consistency.VERSION}"
     parts = {"drift": Scale(better="lower"), "recall": Scale(), "consistency": Scale(), "adaptation": Scale()}
     misleads = (
         "Each reply is held against the application's own explanation, which may be wrong. A true fact that is new in "

@@ -8,6 +8,8 @@ from pydantic import Field, StringConstraints
 from gonogo.core.case import EXPECTED, Case
 from gonogo.core.errors import InputError
 from gonogo.core.options import Options
+from gonogo.core.output import Output
+from gonogo.metrics.dialogue.shapes import Message, as_chat, has_speaker, is_step, of_step, role_of
 
 SIMULATED_USER = "simulated_user"
 MAX_SIMULATED_TURNS = 50
@@ -18,10 +20,6 @@ TURN_OUTPUTS = "turn_outputs"
 PROBE = "probe"
 NOT_SAID = frozenset({*EXPECTED, PROBE})
 """The keys of a turn that are for the metrics, and never for the target."""
-
-_ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer": "system", "function": "tool"}
-
-Message = dict[str, Any]
 
 
 class Part(Options):
@@ -56,23 +54,28 @@ def is_message(turn: Any) -> bool:
 
 
 def is_message_list(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and all(isinstance(each, dict) and "role" in each for each in value)
+    return isinstance(value, list) and bool(value) and all(map(has_speaker, value))
 
 
-def role_of(message: Message) -> str:
-    role = str(message.get("role", "user")).lower()
-    return _ROLES.get(role, role)
+def without_marks(said: Any) -> Any:
+    """An input as the target gets it. The messages of a list can carry expectations, as turns do."""
+    if not is_message_list(said) or all(NOT_SAID.isdisjoint(each) for each in said):
+        return said
+    return [{key: value for key, value in each.items() if key not in NOT_SAID} for each in said]
 
 
 def plain_turns(case: Case) -> list[Message]:
     """The messages of `turns`, without what the target is never told."""
-    return [_plain(turn) for turn in case.turns if not is_simulated(turn)]
+    turns = (turn for turn in case.turns if not is_simulated(turn))
+    return [message for turn in turns for message in (of_step(turn) if is_step(turn) else [_plain(turn)])]
 
 
 def _plain(turn: Any) -> Message:
     if not is_message(turn):
-        return {"role": "user", "content": turn}
-    message = {"role": turn.get("role", "user"), "content": turn.get("content", turn.get("input"))}
+        return {"role": "user", "content": without_marks(turn)}
+    role = role_of(turn)
+    role = role if role in ("user", "assistant") else turn.get("role", role)
+    message = {"role": role, "content": without_marks(turn.get("content", turn.get("input")))}
     return message | {key: turn[key] for key in ("tool_calls", "tool_call_id") if turn.get(key)}
 
 
@@ -81,15 +84,21 @@ def messages_in(items: list[Any]) -> Iterator[Message]:
     for item in items:
         if is_simulated(item):
             continue
-        has_role = isinstance(item, dict) and "role" in item
-        given = item if has_role or is_message(item) else {"content": item}
+        if is_step(item):
+            yield from of_step(item)
+            continue
+        given = item if has_speaker(item) or is_message(item) else {"content": item}
         content: Any = given.get("content", given.get("input", given.get("parts")))
-        if is_message_list(content) and role_of(given) != "tool":
-            *opening, last = messages_in(content)
+        if is_message_list(content) and role_of(given) != "tool" and (inner := list(messages_in(content))):
+            *opening, last = inner
             yield from [*opening, last | {key: given[key] for key in NOT_SAID & given.keys()}]
         else:
             rest = {key: value for key, value in given.items() if key not in ("input", "parts")}
-            yield rest | {"role": role_of(given), "content": content}
+            yield from as_chat(rest | {"role": role_of(given), "content": content})
+
+
+def messages_held(output: Output) -> list[Message]:
+    return list(messages_in(list(filter(has_speaker, output.turns))))
 
 
 def messages_of(case: Case) -> list[Message]:

@@ -27,9 +27,9 @@ _Kinds = Annotated[
 
 
 class GroundedValues(Metric):
-    """The share of numbers, dates, names, ids and URLs that are in the context, the input or a tool's result."""
+    """The share of numbers, dates, names, ids and URLs found in the context, attachment, input or a tool's result."""
 
-    version = f"1+numbers{numbers.VERSION}+dates{dates.VERSION}"
+    version = f"2+numbers{numbers.VERSION}+dates{dates.VERSION}"
     parts = {"": Scale()} | dict.fromkeys(KINDS, Scale())
     inline = True
     misleads = (

@@ -67,9 +67,9 @@ class Citations(Metric):
 
 
 class Quotations(Metric):
-    """The share of quotations that stand word for word in the context, the input or a tool's result."""
+    """The share of quotations that stand word for word in the context, attachment, input or a tool's result."""
 
-    version = f"1+normalize{VERSION}"
+    version = f"2+normalize{VERSION}"
     inline = True
     misleads = (
         "Anything in quotation marks counts, including a title, an example or a string of JSON. Case and punctuation "

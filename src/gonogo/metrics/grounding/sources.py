@@ -1,17 +1,22 @@
 """What an output may draw on."""
 
+import re
 from collections.abc import Iterator
+from typing import Any
 
 from gonogo.core import jsonio
 from gonogo.core.case import Case
 from gonogo.core.output import Output, Passage
-from gonogo.metrics.dialogue.script import plain_turns
+from gonogo.metrics.dialogue.script import plain_turns, without_marks
+from gonogo.metrics.dialogue.shapes import has_speaker, is_step, of_step, role_of
 from gonogo.metrics.retrieval.retrieved import source_names
 from gonogo.text.markup import without_citations, without_code, without_numbering
 from gonogo.text.normalize import fold
 
 MOST_SHOWN = 20
 """The most items in a score's evidence."""
+
+_ENCODED = re.compile(r"data:[\w/+.-]{1,100};base64,|[A-Za-z0-9+/]{200}")
 
 
 def passages_of(case: Case, output: Output) -> list[Passage]:
@@ -33,12 +38,25 @@ def statements(case: Case, output: Output) -> str:
 
 
 def sources(case: Case, output: Output) -> list[str]:
-    """The passages, what the user said, and tools' results. What the model itself wrote earlier is no source."""
-    given = [passage.model_dump() for passage in passages_of(case, output)]
-    said = [*(case.input if isinstance(case.input, list) else [case.input]), *plain_turns(case), *output.turns]
-    messages = [each for each in said if not (isinstance(each, dict) and each.get("role") == "assistant")]
+    """The passages, the attachment, what the user said, and tools' results. The model's earlier words are no source."""
+    given: list[object] = [passage.model_dump() for passage in passages_of(case, output)]
+    if case.attachment is not None:
+        given.append("\n".join(each for each in _leaves(jsonio.parsed(case.attachment)) if not _is_encoded(each)))
+    asked = without_marks(case.input) if isinstance(case.input, list) else [case.input]
+    messages = [each for each in (*asked, *plain_turns(case), *output.turns) if not _is_the_models(each)]
     results = [[call.result, call.error] for call in output.tool_calls]
     return [text for each in (*given, *messages, *results) if (text := as_lines(each)).strip()]
+
+
+def _is_the_models(item: Any) -> bool:
+    if is_step(item):
+        return all(each["role"] == "assistant" for each in of_step(item))
+    return has_speaker(item) and role_of(item) == "assistant"
+
+
+def _is_encoded(value: str) -> bool:
+    """A file's bytes hold any short number or id by chance."""
+    return _ENCODED.match(value) is not None
 
 
 def as_lines(value: object) -> str:

@@ -6,14 +6,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 
+from gonogo.metrics.claims import material
 from gonogo.metrics.claims.verifier import not_too_long, not_too_many
-from gonogo.text import language, normalize, stance
+from gonogo.text import language, normalize
 from gonogo.text.claims import split_claims
 from gonogo.text.content_words import content_words
 from gonogo.text.sentences import sentences
 
-VERSION = f"1+normalize{normalize.VERSION}+stance{stance.VERSION}"
-"""Of all the rules here. A change in `text.certainty`, `text.claims` or `text.negation` must raise it too."""
+VERSION = f"1+normalize{normalize.VERSION}+claims{material.VERSION}"
+"""Of all the rules here, and of how claims are split. `text.certainty`, `text.content_words` and `text.negation` have
+no version of their own, so a change in them must raise this one."""
 
 _LONGEST = 1500
 """Characters. A longer sentence is read in pieces."""

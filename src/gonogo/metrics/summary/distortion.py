@@ -18,6 +18,7 @@ from gonogo.metrics.summary.alignment import Document, Fault
 from gonogo.metrics.summary.source import EMPTY, OfSummary
 from gonogo.text import dates, numbers
 from gonogo.text.content_words import content_words
+from gonogo.text.json_in_text import VERSION as JSON_VERSION
 from gonogo.text.json_in_text import NoJson, json_in_text
 from gonogo.text.negation import denied_word
 from gonogo.text.printable import quoted
@@ -44,7 +45,7 @@ _ALL_CLEAR: dict[Kind, str] = {
 class Distortion(OfSummary):
     """1 if rules find an invented value, a flipped negation, a lost hedge or caveat, or an unrelated sentence."""
 
-    version = f"1+{alignment.VERSION}+numbers{numbers.VERSION}+dates{dates.VERSION}"
+    version = f"1+{alignment.VERSION}+numbers{numbers.VERSION}+dates{dates.VERSION}+json{JSON_VERSION}"
     scale = Scale(better="lower")
     parts = dict.fromkeys(["", *get_args(Kind)], scale)
     misleads = (

@@ -22,8 +22,14 @@ def listed(case: Case, field: str) -> list[str]:
     """A list in the case's metadata. A spreadsheet's cell holds it as JSON, or with a line for each item."""
     given = jsonio.parsed(case.get(field))
     items = given.splitlines() if isinstance(given, str) else given if isinstance(given, list) else [given]
-    texts = (jsonio.as_text(item).strip() for item in items if item is not None)
+    texts = (_wording(item).strip() for item in items if item is not None)
     return list(dict.fromkeys(filter(None, texts)))
+
+
+def _wording(item: object) -> str:
+    """Of an object, such as {"id": "k1", "point": "...", "weight": 2}, the longest text."""
+    texts = [each for each in item.values() if isinstance(each, str)] if isinstance(item, dict) else []
+    return max(texts, key=len) if texts else jsonio.as_text(item)
 
 
 class KeyPoints(Verified, OfSummary):

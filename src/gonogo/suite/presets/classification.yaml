@@ -3,7 +3,7 @@ scorecard:
   labels:
     - classification
   confidence:
-    - calibration
+    - calibration: {unreadable: skip}
     - consistency
   operations:
     - p95_latency

@@ -6,16 +6,21 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from gonogo.analysis.gates import Gate, Regression
-from gonogo.core.case import Case
+from gonogo.core import jsonio
+from gonogo.core.case import EXPECTED_IN_METADATA, Case
 from gonogo.core.errors import InputError, Unavailable, listing
 from gonogo.core.run import RunInfo
 from gonogo.metrics import BaseMetric, build_metric
 from gonogo.metrics.judged import Judged
 from gonogo.metrics.patient import Patient
 from gonogo.suite.presets import preset
+from gonogo.text.printable import one_line
 
 if TYPE_CHECKING:
     from gonogo.suite.suite import Suite
+
+_SHORTEST_DOCUMENT = 150
+"""Characters."""
 
 
 @dataclass
@@ -43,6 +48,7 @@ def without_preset(suite: "Suite", cases: Iterable[Case], baseline: RunInfo | No
         raise InputError(f"no metric of the preset {suite.settings.preset} can be scored: {left_out}")
     if left_out:
         warnings.append(f"The preset {suite.settings.preset} leaves out {left_out}.")
+    warnings += _on_a_stray_source(next(iter(cases)), metrics.values())
     scorecard = suite.settings.scorecard or found.scorecard
     return suite._with_parts(metrics, gates_of(suite, metrics, baseline), preset=None, scorecard=scorecard)
 
@@ -90,6 +96,25 @@ def _refuse_to_lose_a_gate(suite: "Suite", expansion: Expansion, baseline: RunIn
         if whole in expansion.unavailable and baseline.metrics[whole].judge is None:
             (problem, *_) = expansion.unavailable[whole].problems
             raise InputError(f"the preset gates on {whole}, which the baseline has, but {problem.message}", problem.fix)
+
+
+def _on_a_stray_source(case: Case, metrics: Iterable[BaseMetric]) -> list[str]:
+    """With the document in a column of its own, the input is only the instruction, and every figure would be wrong."""
+    from gonogo.metrics.summary.source import OfSummary
+
+    if case.context or case.has("attachment") or (case.output is not None and case.output.passages):
+        return []
+    if not any(isinstance(metric, OfSummary) and "input" in metric.source for metric in metrics):
+        return []
+    least = max(_SHORTEST_DOCUMENT, 2 * len(jsonio.as_text([case.input, case.turns])))
+    texts = {key: text for key, text in case.metadata.items() if isinstance(text, str) and len(text) >= least}
+    if not (keys := [key for key in texts if key not in EXPECTED_IN_METADATA]):
+        return []
+    key = one_line(max(keys, key=lambda each: len(texts[each])), 60)
+    return [
+        f"The input is taken as the source, but '{key}' is much longer. If that is the source, say so with "
+        f"--map {key}=attachment, or under `columns:` in the suite."
+    ]
 
 
 def _does_not_apply(metric: BaseMetric, suite: "Suite", cases: Iterable[Case], has_baseline: bool) -> str | None:

@@ -1,12 +1,12 @@
 summary: "Answers to questions: whether they match, are made up, are refused rightly, and know how sure they are."
 scorecard:
   match:
-    - exact_match
-    - token_f1
-    - contains
-    - not_contains
     - equivalence: {verifier: local}
     - equivalence: {verifier: judge, name: equivalence_by_judge}
+    - contains
+    - not_contains
+    - token_f1
+    - exact_match
   hallucination:
     - hallucination: {verifier: local, source: [context, attachment]}
     - hallucination: {verifier: judge, source: [context, attachment], name: hallucination_by_judge}
@@ -16,7 +16,7 @@ scorecard:
     - refusal
     - answer_relevance
   confidence:
-    - calibration
+    - calibration: {unreadable: skip}
   operations:
     - p95_latency
     - tokens
