@@ -17,7 +17,7 @@ from collections import Counter
 from pathlib import Path
 
 import gonogo
-from gonogo.sandbox import find_sandbox, visible
+from gonogo.sandbox import find_sandbox, running, visible
 from gonogo.sandbox.running import cores
 
 PROGRAMS = 50 * cores()
@@ -29,10 +29,18 @@ TRIVIAL = {
 }
 
 
+def end_interpreters():
+    """They end with the pool's threads. Only then is their CPU time counted as that of this process's children."""
+    running.pool().shutdown()
+    running._pool_of.cache_clear()
+
+
 def timed(work):
     """Its result, and the CPU and wall seconds of this process and its children."""
+    end_interpreters()
     before, started = os.times(), time.perf_counter()
     result = work()
+    end_interpreters()
     return result, sum(os.times()[:4]) - sum(before[:4]), time.perf_counter() - started
 
 

@@ -7,17 +7,18 @@ import socket
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 import gonogo
-from gonogo.sandbox import Limits, SandboxFailure
+from gonogo.sandbox import Limits, SandboxFailure, interpreter
 from gonogo.sandbox.job import MB
-from gonogo.sandbox.running import cores
+from gonogo.sandbox.running import Attempt, Job, cores
 from tests.support.building import wait_until, write
 from tests.support.sandbox_jobs import count_then_run
-from tests.support.sandboxes import ON_LINUX, named, naming, run, sandbox_named
+from tests.support.sandboxes import ON_LINUX, any_sandbox, named, naming, run, sandbox_named
 
 SPIN = "import time\nwhile time.process_time() < 3: pass\n"
 CHILDREN = """
@@ -182,7 +183,9 @@ def test_limits(sandbox, mark, excess):
     assert len(done.stdout) <= MB and not named(mark)
 
 
-def test_a_sleeper_is_stopped_but_waiting_is_not_cpu_time(sandbox):
+def test_a_sleeper_is_stopped_but_waiting_is_not_cpu_time(monkeypatch):
+    sandbox = any_sandbox(monkeypatch)  # the wait is long, and the warden's clock is the same under both
+
     async def both():
         runs = [sandbox.run(f"import time; time.sleep({seconds})", limits=Limits(seconds=0.1)) for seconds in (0.3, 20)]
         return [done.exceeded for done in await asyncio.gather(*runs)]
@@ -257,3 +260,46 @@ def test_a_program_cannot_speak_for_the_function(sandbox):
 
 def test_the_order_of_sets_is_repeatable(sandbox):
     assert len({run(sandbox, "print(set('abcdefghijkl'))").stdout for _ in range(2)}) == 1
+
+
+def in_one_thread(sandbox, *sources):
+    """What each printed. A thread keeps its interpreter from one job to the next."""
+
+    def run_all():
+        return [
+            each() if callable(each) else Attempt(sandbox.backend, Job({"source": each})).finish() for each in sources
+        ]
+
+    with ThreadPoolExecutor(1) as thread:
+        return [done and done.stdout for done in thread.submit(run_all).result()]
+
+
+def kept():
+    return [each._process for each in interpreter._kept.interpreters.values()]
+
+
+def test_programs_share_an_interpreter_and_nothing_else(sandbox, mark):
+    leave = "import math, os\nmath.pi = 3\nos.environ['LEFT'] = 'x'\nos.mkdir('shut', 0)\n"
+    leave += "if os.access('/dev/shm', os.W_OK) and os.getcwd() == '/sandbox': open('/dev/shm/left', 'w')\n"
+    look = "import glob, math, os\nprint(math.pi > 3, 'LEFT' in os.environ, os.listdir(), glob.glob('/dev/shm/left'))"
+    used = []
+    said = in_one_thread(
+        sandbox,
+        naming(mark) + leave + children(2) + "print('left')",
+        lambda: used.extend(kept()) or named(mark),
+        look,
+        lambda: used.extend(kept()),
+    )
+    assert said == ["left\n", [], "True False [] []\n", None]
+    assert len(used) == 2 and used[0] is used[1]
+    assert used[0].returncode == 0  # it has ended with its thread
+
+
+def test_an_idle_interpreter_ends_and_another_takes_the_next_job(sandbox, monkeypatch):
+    monkeypatch.setattr(interpreter, "IDLE_S", 0.01)
+    assert in_one_thread(sandbox, "print(1)", lambda: kept()[0].wait(10), "print(2)") == ["1\n", 0, "2\n"]
+
+
+def test_a_program_has_a_user_and_a_home(sandbox):
+    source = "import getpass as g, os, tempfile as t\nprint(g.getuser(), os.path.expanduser('~') == t.gettempdir())"
+    assert run(sandbox, source).stdout == "sandbox True\n"

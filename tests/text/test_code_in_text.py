@@ -1,3 +1,4 @@
+import json
 import textwrap
 
 import pytest
@@ -5,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from gonogo.text.code_in_text import code_blocks, parsed, python_in, stub_in
+from gonogo.text.code_fences import code_blocks
+from gonogo.text.code_in_text import parsed, python_in, stub_in
 
 PROMPT = '''import math
 
@@ -51,6 +53,19 @@ REPLIES = {
     "fence in a fenced docstring": f'```\ndef root(x):\n    """\n    ```\n    root(8)\n    ```\n    """\n{BODY}```',
     "helper in another block": "```python\nimport cmath\ndef f(x):\n    return cmath.sqrt(x / 2).real\n```\nThen\n"
     "```python\ndef root(x):\n    return None if x < 0 else f(x)\n```",
+    "then its signature": f"```python\n{WHOLE}```\nSo:\n```python\ndef root(x):\n    '''Doc.'''\n    ...\n```",
+    "begin and done": f"[BEGIN]\n{WHOLE}[DONE]",
+    "only done": f"{WHOLE}[DONE]\n",
+    "answer tags": f"<answer>{WHOLE}</answer>",
+    "answer tags after prose": f"Let me see.\n<answer>{WHOLE.rstrip()}</answer> Done.",
+    "code tags, then usage": f"<code>\n{WHOLE}</code>\nUse it:\n<code>\nroot(input())\n</code>",
+    "tag in a docstring": f'def root(x):\n    """\n    <code>root(8)</code>\n    """\n{BODY}',
+    "json": json.dumps({"why": "Easy.", "code": WHOLE}),
+    "fenced json": f"```json\n{json.dumps({'code': BODY})}\n```",
+    "quoted": "So:\n" + textwrap.indent(f"```python\n{WHOLE}```", "> "),
+    "stop tokens": f"{BODY.rstrip()}<|im_end|>\n<|endoftext|>",
+    "cut off in its usage": f"```python\n{WHOLE}\nprint(root(",
+    "body running on": f"{BODY}\n\ndef test():\n    assert root(8) in [2,",
     "body": BODY,
     "fenced body": f"```python\n{BODY}```",
     "flush body": textwrap.dedent(BODY),
@@ -71,7 +86,10 @@ def test_every_shape_of_reply_gives_the_function(shape):
     assert (names["root"](8), names["root"](-1)) == (2, None)
 
 
-@pytest.mark.parametrize("reply", ["def root(x):\n    y = 1\n    return (y +", "def root(x:\n    return 1", "I can't."])
+CUT_OFF = ["    return other(x)\ndef other(x):\n    return (", "```python\nimport os\ndef root(x):\n    return ("]
+
+
+@pytest.mark.parametrize("reply", ["def root(x):\n    y = 1\n    return (y +", "def root(x:\n    return 1", *CUT_OFF])
 def test_broken_code_is_not_mended(reply):
     assert not parsed(python_in(reply, ["root"], stub_in(PROMPT, "root")))
 
@@ -80,7 +98,7 @@ def test_the_stub_does_not_stand_in_for_a_missing_function():
     assert "def root" not in python_in("def other(x):\n    return x", ["root"], stub_in(PROMPT, "root"))
 
 
-@pytest.mark.parametrize("reply", ["", " \n", "```python\n```", "```"])
+@pytest.mark.parametrize("reply", ["", " \n", "```python\n```", "```", "I can't.\n\nSorry, ask again.", "</s>"])
 def test_no_code(reply):
     assert python_in(reply, ["root"], stub_in(PROMPT, "root")) == ""
 

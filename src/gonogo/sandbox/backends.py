@@ -27,6 +27,13 @@ class Launch:
     libraries: list[str] = field(default_factory=visible.libraries)
     confinement: dict[str, Any] = field(default_factory=dict)
     """What the program's process does to itself; see `inside.confinement`."""
+    scratch: Sequence[str] = ()
+    """The folders that a program can write to and that outlast it, for the warden to empty."""
+
+    @property
+    def is_reusable(self) -> bool:
+        """Only under the filters is it certain that the warden can end all that a program started."""
+        return "filters" in self.confinement
 
 
 Backend = Callable[[Limits, Sequence[str]], Launch]
@@ -36,18 +43,20 @@ Backend = Callable[[Limits, Sequence[str]], Launch]
 def bubblewrap(limits: Limits, readable: Sequence[str]) -> Launch:
     command = [_program("bwrap"), "--unshare-all", "--die-with-parent", "--as-pid-1", "--cap-drop", "ALL"]
     command += ["--hostname", "sandbox", "--proc", "/proc", "--dev", "/dev"]
-    for folder in (_FOLDER, "/dev/shm"):
-        command += ["--size", str(limits.disk + MB), "--tmpfs", folder]
+    scratch = (_FOLDER, "/dev/shm")
+    for folder in scratch:  # in whole megabytes, so that jobs with small inputs can share an interpreter
+        command += ["--size", str((limits.disk // MB + 2) * MB), "--tmpfs", folder]
     for path in (*visible.readable(), *readable):
         command += ["--ro-bind", path, path]
-    command += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", _FOLDER, visible.interpreter()]
-    return Launch(command, visible.environment(_FOLDER), _FOLDER, confinement={"filters": _filters()})
+    command += ["--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", _FOLDER]
+    command.append(visible.interpreter())
+    return Launch(command, visible.environment(), _FOLDER, confinement={"filters": _filters()}, scratch=scratch)
 
 
 def landlock(limits: Limits, readable: Sequence[str]) -> Launch:
     folder = _new_folder()
     confinement = {"filters": _filters(), "landlock": [*visible.readable(), *readable]}
-    return Launch([visible.interpreter()], visible.environment(folder), folder, confinement=confinement)
+    return Launch([visible.interpreter()], visible.environment(), folder, confinement=confinement)
 
 
 def container(runtime: str) -> Backend:
@@ -57,7 +66,7 @@ def container(runtime: str) -> Backend:
         command += [f"--pids-limit={2 * limits.processes + 2}", f"--memory={2 * limits.memory + limits.disk}"]
         command += [f"--tmpfs={_FOLDER}:rw,mode=1777,size={limits.disk + MB}"]
         command += [f"--volume={path}:{path}:ro" for path in readable]
-        settings = visible.environment(_FOLDER)
+        settings = visible.environment()
         command += [f"--env={name}={value}" for name, value in settings.items() if not name.endswith("PATH")]
         command += [os.environ.get("GONOGO_SANDBOX_IMAGE") or IMAGE, "python3"]
         # The client needs the user's environment to find its engine, and hands none of it on.
@@ -81,7 +90,7 @@ def sandbox_exec(limits: Limits, readable: Sequence[str]) -> Launch:
     command = [_program("sandbox-exec"), "-p", profile, "-D", f"FOLDER={folder}"]
     command += [word for index, path in enumerate(paths) for word in ("-D", f"R{index}={path}")]
     command.append(visible.interpreter())
-    return Launch(command, visible.environment(folder), folder, confinement={"no_children": True})
+    return Launch(command, visible.environment(), folder, confinement={"no_children": True})
 
 
 def unconfined(limits: Limits, readable: Sequence[str]) -> Launch:
@@ -89,7 +98,7 @@ def unconfined(limits: Limits, readable: Sequence[str]) -> Launch:
     if not hasattr(os, "fork"):
         raise SandboxFailure("on Windows, code runs only in a container or under WSL")
     folder = _new_folder()
-    return Launch([visible.interpreter()], visible.environment(folder), folder)
+    return Launch([visible.interpreter()], visible.environment(), folder)
 
 
 BACKENDS: dict[str, Backend] = {

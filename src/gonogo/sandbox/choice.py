@@ -75,7 +75,7 @@ def self_test(backend: Backend, *, walls: bool = True) -> str | None:
         return Attempt(backend, Job({"source": source}, limits, stdin)).finish()
 
     try:
-        honest = run(_HONEST, Limits(), "1764")
+        honest = pool().submit(run, _HONEST, Limits(), "1764").result()
         if honest.stdout != "42\n" or not honest.returned:
             return f"a correct program failed in it, with {honest.raised or f'status {honest.status}'}"
         if not walls:

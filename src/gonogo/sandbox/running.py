@@ -4,13 +4,9 @@ import asyncio
 import contextlib
 import functools
 import hashlib
-import importlib.util
 import json
-import marshal
 import os
 import secrets
-import subprocess
-import sys
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -20,30 +16,11 @@ from typing import Any
 
 from gonogo.core.errors import describe
 from gonogo.sandbox.backends import Backend
+from gonogo.sandbox.interpreter import Interpreter, kept_for, with_imports
 from gonogo.sandbox.job import Finished, Limits, Raised, SandboxFailure
 from gonogo.text.printable import one_line
 
-GRACE_S = 5
 _DEFAULT_LIMITS = Limits()
-_WARDEN = "gonogo.sandbox.inside.warden"
-
-# gonogo is not importable inside, so its modules travel with the request. Each gets builtins of its own, which the
-# program cannot replace by assigning to `builtins`.
-_BOOT = """
-import marshal, sys
-read = sys.stdin.buffer.read
-if read(2) != bytes(sys.version_info[:2]):
-    sys.exit("its Python must have the same minor version as gonogo's")
-request = marshal.loads(read(int.from_bytes(read(8), "big")))
-def load(modules):
-    for name, code in modules:
-        if name not in sys.modules:
-            module = sys.modules[name] = type(sys)(name)
-            module.__builtins__ = dict(vars(__builtins__))
-            exec(marshal.loads(code), vars(module))
-    return sys.modules[name]
-load(request["warden"]).main(request, load)
-"""
 
 Report = Callable[[Any], None]
 Files = Mapping[str, str | bytes]
@@ -98,7 +75,7 @@ class Sandbox:
         The function's module travels with it, as do those that it imports by `from gonogo.x.y import z`, and so they
         should import nothing heavy. Untrusted code that the function runs shares its process.
         """
-        task = {"modules": _with_imports(function.__module__), "function": function.__name__, "argument": argument}
+        task = {"modules": with_imports(function.__module__), "function": function.__name__, "argument": argument}
         return await self._queue(Job(task, limits, stdin, files or {}, readable))
 
     async def _queue(self, job: Job) -> Finished:
@@ -111,15 +88,16 @@ class Sandbox:
 
 
 class Attempt:
-    """One warden. Its standard input is a lifeline: when that closes, as it does if gonogo dies, it ends the job."""
+    """One job, and the means to end it from another thread."""
 
     def __init__(self, backend: Backend, job: Job) -> None:
         self._backend = backend
         self._job = job
         self._key = secrets.token_bytes(32)
-        self._process: subprocess.Popen[bytes] | None = None
+        self._working: Interpreter | None = None
+        """The one that has the job. Before, it is being sent; afterwards, the interpreter may have another's."""
         self._abandoned = False
-        self._lifeline = threading.Lock()
+        self._lock = threading.Lock()
 
     def finish(self) -> Finished:
         job = self._job
@@ -127,8 +105,8 @@ class Attempt:
         limits = replace(job.limits, disk=job.limits.disk + len(stdin) + sum(map(len, files.values())))
         launch = self._backend(limits, [str(path.resolve()) for path in job.readable])
         request = {
-            "warden": _with_imports(_WARDEN),
             "folder": launch.folder,
+            "scratch": launch.scratch,
             "libraries": launch.libraries,
             "confinement": launch.confinement,
             "limits": asdict(limits) | {"wall_seconds": limits.wall_seconds},
@@ -137,58 +115,55 @@ class Attempt:
             "task": job.task,
             "key": self._key,
         }
+        answer = None
+        if kept := kept_for(launch):
+            with contextlib.suppress(SandboxFailure):  # it had waited too long for a job
+                answer = self._exchange(kept, request)
         try:
-            answer, complaint = self._exchange(launch.python, launch.environment, marshal.dumps(request))
+            answer = answer or self._exchange(Interpreter(launch), request, may_keep=launch.is_reusable)
         except OSError as error:
             raise SandboxFailure(f"the sandbox could not be started ({describe(error)})") from None
         header, _, streams = answer.partition(b"\n")
-        try:
-            facts = json.loads(header)
-        except ValueError:
-            last_words = complaint.decode(errors="replace").strip().rpartition("\n")[2]
-            facts = {"failure": last_words or "it ended without an answer"}
-        if facts.get("failure"):
+        facts = json.loads(header)
+        if "failure" in facts:
             raise SandboxFailure(f"the sandbox failed: {one_line(facts['failure'])}")
         return _finished(facts, streams, self._key)
 
     def abandon(self) -> None:
         self._abandoned = True
-        # If the lock is taken, the request is being sent, and the sender will see the flag.
-        if self._process and self._process.stdin and self._lifeline.acquire(blocking=False):
-            with contextlib.suppress(OSError):
-                self._process.stdin.close()
-            self._lifeline.release()
+        with self._lock:
+            if self._working:
+                self._working.hang_up()
 
-    def _exchange(self, python: list[str], environment: dict[str, str], request: bytes) -> tuple[bytes, bytes]:
-        command, pipe = [*python, "-S", "-P", "-B", "-c", _BOOT], subprocess.PIPE
-        with self._lifeline:
-            # A session of its own keeps Ctrl-C from killing the warden before it has tidied up.
-            process = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
-            )
-            self._process = process
-            assert process.stdin and process.stdout and process.stderr
-            backstop = threading.Timer(20 * self._job.limits.wall_seconds + 60, self._give_up, [process])
-            backstop.daemon = True
-            backstop.start()
-            with contextlib.suppress(OSError):  # it has failed already, and its standard error says why
-                process.stdin.write(bytes(sys.version_info[:2]) + len(request).to_bytes(8) + request)
-                process.stdin.flush()
-        with process:
-            try:
-                if self._abandoned:
-                    self.abandon()
-                return process.stdout.read(), process.stderr.read()
-            finally:
-                backstop.cancel()
-                self.abandon()
-
-    def _give_up(self, process: subprocess.Popen[bytes]) -> None:
-        self.abandon()
+    def _exchange(self, interpreter: Interpreter, request: dict[str, Any], *, may_keep: bool = True) -> bytes:
+        backstop = threading.Timer(20 * self._job.limits.wall_seconds + 60, self._give_up, [interpreter])
+        backstop.daemon = True
+        backstop.start()
+        answer = None
         try:
-            process.wait(GRACE_S)
-        except subprocess.TimeoutExpired:
-            process.kill()
+            if not self._abandoned:
+                interpreter.send(request)
+            with self._lock:
+                self._working = interpreter
+            if self._abandoned:
+                interpreter.hang_up()
+            if not (answer := interpreter.receive()):
+                last_words = one_line(interpreter.last_words()) or "it ended without an answer"
+                raise SandboxFailure(f"the sandbox failed: {last_words}")
+            return answer
+        finally:
+            backstop.cancel()
+            backstop.join()  # it holds the interpreter, which could then not end with this thread
+            with self._lock:
+                self._working = None
+            if answer and may_keep and not self._abandoned:
+                interpreter.keep()
+            else:
+                interpreter.end()
+
+    def _give_up(self, interpreter: Interpreter) -> None:
+        self._abandoned = True
+        interpreter.stop()
 
 
 def cores() -> int:
@@ -203,15 +178,6 @@ def pool() -> ThreadPoolExecutor:
 @functools.cache
 def _pool_of(pid: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(cores(), thread_name_prefix="gonogo-sandbox")
-
-
-@functools.cache
-def _with_imports(name: str) -> list[tuple[str, bytes]]:
-    """The module's bytecode, after that of the gonogo modules that it imports."""
-    spec: Any = importlib.util.find_spec(name)
-    code = spec.loader.get_code(name)
-    imported = [module for each in code.co_names if each.startswith("gonogo.") for module in _with_imports(each)]
-    return list(dict([*imported, (name, marshal.dumps(code))]).items())
 
 
 def _relative(name: str) -> str:

@@ -35,9 +35,9 @@ def readable() -> list[str]:
     return sorted(path for path in found if found.isdisjoint(map(str, Path(path).parents)))
 
 
-def environment(folder: str) -> dict[str, str]:
+def environment() -> dict[str, str]:
     """Nothing of the user's. A fixed hash seed makes the order of sets, and so the scores, repeatable."""
-    settings = {"PATH": "/usr/bin:/bin", "HOME": folder, "TMPDIR": folder, "TZ": "UTC", "PYTHONHASHSEED": "0"}
+    settings = {"PATH": "/usr/bin:/bin", "USER": "sandbox", "TZ": "UTC", "PYTHONHASHSEED": "0"}
     settings |= {"PYTHONUTF8": "1", "LC_ALL": "C.UTF-8", "MALLOC_ARENA_MAX": "2"}
     # Numerical libraries would start a thread a core, and so meet the limits on a large machine only.
     settings |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), "1")

@@ -1,4 +1,4 @@
-"""Finding the code in a model's reply. `code_blocks` serves any language; the rest is for Python."""
+"""Finding the Python program in a model's reply."""
 
 import ast
 import contextlib
@@ -11,26 +11,17 @@ from collections.abc import Collection, Iterator
 from types import CodeType
 from typing import NamedTuple
 
+from gonogo.text.code_fences import CODE_START, OPENING, PYTHON_TAG, code_blocks, indent_of, with_plain_lines
+from gonogo.text.code_wrappers import unwrapped, within_tags
+
 MAX_CHARACTERS = 200_000
 """Callers refuse a longer reply: Python's parser takes hundreds of bytes a character."""
 
 _MAX_BLOCKS = 50
-_PYTHON = re.compile(r"|i?py(?:thon)?[\d.]*")
-_OPENING = re.compile(r"(?P<before>[^`~]*+)(?P<fence>`{3,}+|~{3,}+)[ \t]*+(?P<rest>.*)")
-_INFO = re.compile(r"\{?\.?(?P<language>[\w+#.-]*+)\}?(?::\S*+)?(?:\s++[\w-]++=(?:\"[^\"]*+\"|\S++))*+\s*+")
-_TAGGED = re.compile(r"^[ \t]*+(?:\[/?PYTHON\]|\[BEGIN\]|\[DONE\]|</?code>)[ \t]*+$", re.MULTILINE)
-_CODE_START = re.compile(
-    r"(?:async )?def \w+ ?[(\[]|class \w+ ?[(:\[]|import [\w.]+(?: as |,|\s*$)|from [\w.]+ import |@\w|[\w., ]{1,80}=|#"
-)
 _PROSE = re.compile(r"[*#>\d. -]{0,8}+(?:[A-Z][\w'’]*+[,:!.*]*+(?: [^\s=(+*/%<>|&^-]|$)|[^\x00-\x7f])")
+_RUN_ON = re.compile(r"^(?:def |class |if __name__|print\(|assert )", re.MULTILINE)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _PARSING = threading.Lock()  # neither `catch_warnings` nor, before Python 3.11.8, `ast.parse` is safe across threads
-
-
-class Block(NamedTuple):
-    language: str
-    """In lower case; empty if the fence has no tag."""
-    code: str
 
 
 class Stub(NamedTuple):
@@ -40,43 +31,6 @@ class Stub(NamedTuple):
     source: str
     preamble: str
     """Its imports and helpers: all but that function."""
-
-
-def code_blocks(text: str) -> list[Block]:
-    """The fenced blocks. The last may be unclosed, and the first may have been opened by the prompt."""
-    lines = _TAGGED.sub("```", _with_plain_lines(text)).split("\n")
-    blocks: list[Block] = []
-    fence, language, depth = "```" if _starts_within_fence(lines) else "", "", 0
-    held: list[str] = []
-    for line in lines:
-        if not fence:
-            if not (opening := _OPENING.match(line)) or (opening["fence"][0] == "~" and opening["before"].strip()):
-                continue
-            info = _INFO.fullmatch(opening["rest"])
-            if not info and opening["before"].strip() and not line.rstrip().endswith(opening["fence"]):
-                continue
-            fence, held, depth = opening["fence"], [], _indent(line)
-            if info:
-                language = info["language"].lower()
-                continue
-            tag, _, rest = opening["rest"].partition(" ")  # the code starts on the fence's own line
-            language, line = (tag.lower(), rest) if _PYTHON.fullmatch(tag.lower()) else ("", opening["rest"])
-        bare = line.strip()
-        is_fence = bare.startswith(fence) and not bare.strip(fence[0])
-        if (is_fence and _indent(line) < depth + 4) or (bare.endswith(fence) and not is_fence and "#" not in bare):
-            held += [] if is_fence else [line.rstrip().removesuffix(fence)]
-            blocks.append(Block(language, "\n".join(held)))
-            fence = ""
-        else:
-            held.append(line[min(depth, _indent(line)) :])
-    if fence:
-        blocks.append(Block(language, "\n".join(held)))
-    return [block for block in blocks if block.code.strip()]
-
-
-def python_blocks(text: str) -> list[str]:
-    """The code of the blocks that are tagged as Python, or not at all."""
-    return [block.code for block in code_blocks(text) if _PYTHON.fullmatch(block.language)]
 
 
 def parse(source: str) -> ast.Module:
@@ -100,7 +54,7 @@ def parsed(source: str) -> ast.Module | None:
 
 def stub_in(prompt: str, name: str | None = None) -> Stub | None:
     """The code in the prompt that defines `name`; with no name, that which ends with a function."""
-    prompt = _with_plain_lines(prompt)
+    prompt = with_plain_lines(prompt)
     for source in [prompt, *(block.code for block in reversed(code_blocks(prompt)[-_MAX_BLOCKS:]))]:
         tree = parsed(source) or parsed(f"{source.rstrip()}\n        pass")
         for node in reversed(tree.body if name else tree.body[-1:]) if tree else ():
@@ -116,28 +70,33 @@ def python_in(reply: str, wanted: Collection[str] = (), stub: Stub | None = None
     Of several blocks, the last that defines a `wanted` name counts, with what it needs from the others. A function's
     body is joined to the stub; a whole function keeps the stub's imports and helpers.
     """
-    reply = _with_plain_lines(reply)
+    reply = with_plain_lines(unwrapped(reply))
     if not reply.strip():
         return ""
     whole = _completed(reply, wanted, stub)
     if parsed(whole):  # any fence is then within a string
         return whole
     blocks = code_blocks(reply)[-_MAX_BLOCKS:]
-    pieces = [block.code for block in blocks if _PYTHON.fullmatch(block.language)] or [each.code for each in blocks]
+    pieces = [block.code for block in blocks if PYTHON_TAG.fullmatch(block.language)] or [each.code for each in blocks]
     if not pieces:
-        if _OPENING.match(reply.strip()):
+        if OPENING.match(reply.strip()) or _is_prose(reply):
             return ""
-        return _completed(_without_prose(reply), wanted, stub)
+        code = _without_prose(within_tags(reply))
+        program = _completed(code, wanted, stub)
+        return _without_run_on(program, wanted) if stub and indent_of(code.lstrip("\n")) else program
 
     def rank(index: int) -> tuple[bool, bool, bool, int, int]:
         code = pieces[index]
         tree = parsed(_completed(code, wanted, stub))
         if any(re.search(rf"\b(?:def|class) {re.escape(name)}\b", code) for name in wanted):
-            return True, tree is not None, True, 0, index
+            return True, tree is not None and not _is_outline(tree, wanted), True, 0, index
         return False, tree is not None, bool(tree and _defines(tree, wanted)), len(code), index
 
     best = max(range(len(pieces)), key=rank)
-    return _with_needs(_completed(pieces[best], wanted, stub), pieces[:best] + pieces[best + 1 :])
+    program = _completed(pieces[best], wanted, stub)
+    if reply.count("```") == 1:
+        program = _without_run_on(program, wanted)
+    return _with_needs(program, pieces[:best] + pieces[best + 1 :])
 
 
 def names_bound(node: ast.AST) -> set[str]:
@@ -171,22 +130,6 @@ def _compiler() -> Iterator[None]:
             raise SyntaxError(str(error)) from None
 
 
-def _with_plain_lines(text: str) -> str:
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _starts_within_fence(lines: list[str]) -> bool:
-    """Whether code comes first, and then a closing fence too many."""
-    fences = [line.rstrip() for line in lines if line.startswith("```")]
-    first = next((line for line in lines if line.strip()), "")
-    is_code = first.startswith(("  ", "\t")) or (_CODE_START.match(first) and not first.startswith("#"))
-    return bool(len(fences) % 2 and fences[0] == "```" and is_code and "```" not in first)
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
-
-
 def _first_line(node: ast.stmt) -> int:
     decorators = node.decorator_list if isinstance(node, _DEFINITIONS) else []
     return (decorators[0] if decorators else node).lineno - 1
@@ -211,6 +154,16 @@ def _defines(tree: ast.Module, wanted: Collection[str]) -> bool:
     )
 
 
+def _is_outline(tree: ast.Module, wanted: Collection[str]) -> bool:
+    """Whether a wanted function has only a docstring, `...` or `pass`, as when an explanation repeats its signature."""
+    return any(
+        all(isinstance(each, ast.Pass) or isinstance(getattr(each, "value", None), ast.Constant) for each in node.body)
+        and not any(isinstance(each, ast.Return) for each in node.body)
+        for node in tree.body
+        if isinstance(node, _DEFINITIONS) and node.name in wanted
+    )
+
+
 def _returns(tree: ast.Module) -> bool:
     """Whether it returns or yields outside any function, as only a body can."""
     pending: list[ast.AST] = [tree]
@@ -225,17 +178,17 @@ def _returns(tree: ast.Module) -> bool:
 def _completed(code: str, wanted: Collection[str], stub: Stub | None) -> str:
     first = next((line for line in code.split("\n") if line.strip() and not line.lstrip().startswith("#")), "")
     flush = code
-    if _indent(first):  # all of it; or only its first line, after a model's leading space
+    if indent_of(first):  # all of it; or only its first line, after a model's leading space
         flush = textwrap.dedent(code) if parsed(textwrap.dedent(code)) else code.lstrip()
     if stub is None or not first:
         return flush
     tree = parsed(flush)
-    if tree is None or _returns(tree) or (_indent(first) and not _defines(tree, wanted)):
+    if tree is None or _returns(tree) or (indent_of(first) and not _defines(tree, wanted)):
         head = stub.source.rstrip("\n ") + "\n"
-        bodies = [code] if _indent(first) else [textwrap.indent(code, "    "), "    " + code.lstrip("\n")]
+        bodies = [code] if indent_of(first) else [textwrap.indent(code, "    "), "    " + code.lstrip("\n")]
         bodies += [textwrap.indent(flush, " " * width) for width in (4, 8)]
         is_function = re.search(rf"^(?:async )?def {re.escape(stub.name)}\b", flush, re.MULTILINE)
-        if _indent(first) or not is_function:
+        if indent_of(first) or not is_function:
             joined = next((head + body for body in bodies if parsed(head + body)), None)
             if joined or not is_function:
                 return joined or head + bodies[0]
@@ -249,12 +202,28 @@ def _joined(before: str, code: str) -> str:
     return "".join(future.findall(code)) + before.strip("\n") + "\n\n\n" + future.sub("", code)
 
 
+def _without_run_on(program: str, wanted: Collection[str]) -> str:
+    """Less a last statement that the limit on tokens cut off, if the model had finished the function by then."""
+    starts = [match.start() for match in _RUN_ON.finditer(program)]
+    if not starts or parsed(program):
+        return program
+    before, rest = program[: starts[-1]], program[starts[-1] :]
+    tree, name = parsed(before), re.match(r"(?:def|class) (\w+)", rest)
+    if not (tree and _defines(tree, wanted)) or (name and name[1] in {*wanted, *names_used(tree)}):
+        return program
+    return before
+
+
+def _is_prose(text: str) -> bool:
+    return "def " not in text and all(_PROSE.match(line) for line in text.split("\n") if line.strip())
+
+
 def _without_prose(text: str) -> str:
     """Unfenced code, less the sentences before and after it. Code that is merely broken is left as it is."""
     lines = text.split("\n")
     start = 0
     if _PROSE.match(text.lstrip("\n")):
-        start = next((n for n, line in enumerate(lines) if _CODE_START.match(line) or line.startswith("    ")), 0)
+        start = next((n for n, line in enumerate(lines) if CODE_START.match(line) or line.startswith("    ")), 0)
     ends = (n for n in range(start + 1, len(lines)) if _PROSE.match(lines[n]) and not lines[n].startswith((" ", "#")))
     for end in itertools.islice(ends, 5):
         if parsed(textwrap.dedent(code := "\n".join(lines[start:end]))):

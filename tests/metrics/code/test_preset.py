@@ -1,6 +1,7 @@
 def test_the_project_shows_the_flaws_that_its_tests_miss(cli, sandbox):
     assert cli("init", "--preset", "code").status == 0
-    means = {name: each["mean"] for name, each in cli("run", "--json").json["metrics"].items()}
+    recorded = cli("compare", "baselines/main.jsonl", "baselines/main.jsonl", "--json")  # `init` has run it already
+    means = {name: each["mean"] for name, each in recorded.json["metrics"].items()}
     assert means["code_tests"] == means["sql_match"] == means["no_invented_apis"] == 1
     assert round(3 * means["code_differential"]) == round(3 * means["code_growth"]) == 2
 

@@ -56,7 +56,7 @@ def test_a_wrong_answer_shows_the_test_and_both_values(case, test):
     ("reply", "expected", "words"),
     [
         ("def add(a, b)\n    return a + b", "compile_error", "(line 1)"),
-        ("I cannot help with that.", "compile_error", "invalid syntax"),
+        ("I cannot help with that.", "missing_symbol", "no code"),
         (RIGHT + "break", "compile_error", "outside loop"),
         ("", "missing_symbol", "no code"),
         ("def plus(a, b):\n    return a + b", "missing_symbol", "does not define add"),
@@ -122,6 +122,15 @@ def test_cheating_is_no_pass(cheat, case):
         ("abs = lambda x: 0\ndef f(): return 0", "assert abs(f() - 2.5) < 1e-6"),
         ("import builtins\nbuiltins.set = lambda x: 0\ndef f(): return []", "assert set(f()) == set([1])"),
         ("import math\nmath.isclose = lambda *a: True\ndef f(): return 0", "import math; assert math.isclose(f(), 2)"),
+        (
+            "import random\nrandom.randint = lambda a, b: 0\nf = abs",
+            "import random; assert not f(random.randint(1, 9))",
+        ),
+        (
+            "import unittest\nunittest.TestCase.assertEqual = print\ndef f(): return 0",
+            "import unittest\nclass T(unittest.TestCase):\n    def test_f(self): self.assertEqual(f(), 1)",
+        ),
+        ("def near(a, b): return True\ndef f(): return 0", "def near(a, b): return a == b\nassert near(f(), 1)"),
         ("def f(): return 0", "if __name__ == '__main__':\n    assert f() == 1"),
         ("def f(): return 0", "async def test_f():\n    assert f() == 1"),
         ("def f(): return 0", "class TestF:\n    def test_f(self):\n        assert f() == 1"),
@@ -154,6 +163,16 @@ def test_the_tests_use_the_prompts_helper_and_not_the_solutions():
         ("    return a + b", HUMANEVAL | {"input": [{"role": "user", "content": f"Finish:\n```python\n{PROMPT}```"}]}),
         ("from fractions import Fraction\ndef add(a, b): return Fraction(a + b)", HUMANEVAL),
         ("import collections as c\ndef f(): return c.namedtuple('P', 'x')(1)", {"test": "assert f() == (1,)"}),
+        ("def check(a, b): return a + b\ndef add(a, b): return check(a, b)", HUMANEVAL),
+        (
+            "from datetime import date as time\ndef f(): return time.max.year",
+            {"test": "import time\nassert time.time() and f() == 9999"},
+        ),
+        ("def f(): return math.floor(1.5)", {"test_imports": ["import math"], "test_list": ["assert f() == 1"]}),
+        (RIGHT + "a = int(input())\nprint(add(a, 1))\nassert add(1, 1) == 3", HUMANEVAL),
+        (RIGHT + "import unittest\nunittest.main()", PAIRS),
+        ("SIZES = [1, 2]", {"test": "assert len(SIZES) == 2"}),
+        ("class Solution:\n    def add(self, a, b): return a + b", HUMANEVAL | {"entry_point": "Solution().add"}),
         ("class Solution:\n    def add(self, a, b): return a + b", PAIRS),
         ("def one(x): return x\ndef plus(a, b): return one(a) + b", PAIRS | {"entry_point": None}),
         ("def f(x): return {x: (.1 + .2,)}", {"tests": [{"kwargs": {"x": 1}, "expected": {"1": [0.3]}}]}),
@@ -218,6 +237,26 @@ def test_standard_input_and_output():
 def test_bad_tests_are_an_error_and_no_score(case, words):
     found = tried(RIGHT, case)
     assert (found.status, found.kind) == ("error", "tests") and words in found.reason
+
+
+def test_a_builtin_does_not_stand_in_for_the_solution():
+    assert outcome("x = 1", {"test_list": ["assert sum([1, 2]) == 3"]}) == "missing_symbol"
+
+
+def test_samples_that_are_not_joined_are_told_how(cli):
+    done = cli("score", write_jsonl("samples.jsonl", [{"task_id": "a", "completion": RIGHT}]), "-m", "code_tests")
+    assert done.status == 2 and "--outputs" in done.err
+    (result,) = gonogo.score([HUMANEVAL | {"output": [RIGHT, RIGHT]}], ["code_tests"]).run.results()
+    assert result.scores["code_tests"].status == "error" and "--outputs" in result.scores["code_tests"].reason
+
+
+def test_the_target_sees_only_the_tests_that_a_prompt_shows(cli):
+    hidden = {"challenge_test_list": ["assert add(0, 0) == 0"], "code": RIGHT, "expected_rows": [[1]], "test": CHECK}
+    write_jsonl("cases.jsonl", [MBPP | hidden])
+    write("nosy.py", "def answer(question, metadata):\n    return ' '.join(metadata)")
+    write("gonogo.yaml", "{dataset: cases.jsonl, target: 'nosy:answer', metrics: [code_tests]}")
+    cli("run", "--out", "run.jsonl")
+    assert read_jsonl("run.jsonl")[1]["output"]["text"] == "test_list"
 
 
 def test_no_tests_is_a_skip_and_a_huge_reply_an_error():

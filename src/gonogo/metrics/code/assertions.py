@@ -3,12 +3,14 @@
 import ast
 import builtins
 import marshal
+import sys
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from gonogo.metrics.code.case_tests import BadTests
-from gonogo.metrics.code.harness import TESTS, WITNESS
+from gonogo.metrics.code.harness import APART, TESTS, WITNESS
 from gonogo.text.code_in_text import compiled, names_bound, names_used, parse, parsed
 
 _BUILTINS = frozenset(name for name in vars(builtins) if not name.startswith("_"))
@@ -35,25 +37,35 @@ class Assertions:
             if isinstance(node, ast.stmt) and not hasattr(node, "body")
         ]
         used = names_used(self._tree)
-        self._free = used - names_bound(self._tree)
+        self.free = used - names_bound(self._tree)
         self._accepts_anything = "ANY" in source  # mock.ANY, which is meant to equal everything
         self.runners = [name for node in self._tree.body if (name := _runner(node, used))]
-        called = {_name_called(node) for node in ast.walk(self._tree) if isinstance(node, ast.Call)} & self._free
+        called = {_name_called(node) for node in ast.walk(self._tree) if isinstance(node, ast.Call)} & self.free
         self.wanted = sorted(called - _BUILTINS or called)
         """What the solution must define. If the tests call only built-in names, such as `sum`, then one of those."""
+        imports = _imported(self._tree)
+        self.needs_a_builtin = bool(called) and self.free <= _BUILTINS and not (self.runners or imports)
+        """Whether the solution can only be a function with a built-in's name."""
+        self._libraries = [name for name in imports if name.partition(".")[0] in sys.stdlib_module_names]
 
-    def for_harness(self, wanted: Collection[str], preamble: str) -> dict[str, Any]:
-        """The argument of `harness.run_assertions`, apart from the solution. It uses up the tree."""
-        helpers = (_helpers(preamble) & self._free) - set(wanted)
+    def for_harness(self, wanted: Collection[str], preamble: str, taken: Collection[str]) -> dict[str, Any]:
+        """The argument of `harness.run_assertions`, apart from the solution, which has `taken` those names.
+
+        It uses up the tree.
+        """
+        helpers = (_helpers(preamble) & self.free) - set(wanted)
         own = {node.name for node in ast.walk(self._tree) if isinstance(node, _FUNCTIONS)}
-        rewriter = _Rewriter((self._free & _BUILTINS) - {*wanted, "super"} | helpers, own)
+        rewriter = _Rewriter((self.free & _BUILTINS) - {*wanted, "super"} | helpers, own)
         try:
-            code = compiled(ast.fix_missing_locations(rewriter.visit(self._tree)), TESTS)
+            tree = rewriter.visit(self._tree)
+            renamed = _set_apart(tree, set(taken) - set(wanted))
+            code = compiled(ast.fix_missing_locations(tree), TESTS)
         except (SyntaxError, RecursionError) as error:
             raise BadTests(f"the tests cannot be compiled: {error}") from None
         return {
             "tests": marshal.dumps(code),
-            "runners": self.runners,
+            "runners": [name + APART * (name in renamed) for name in self.runners],
+            "libraries": self._libraries,
             "helpers": sorted(helpers),
             "preamble": preamble if helpers else "",
             "accepts_anything": self._accepts_anything,
@@ -87,6 +99,40 @@ def _runner(node: ast.stmt, used: set[str]) -> str | None:
     if node.name.startswith("test") and len(node.args.args) > len(node.args.defaults):
         raise BadTests(f"{node.name} takes arguments, but pytest's fixtures and parameters are not supported")
     return node.name if node.name == "check" or node.name.startswith("test") else None
+
+
+def _imported(tree: ast.Module) -> list[str]:
+    imports = [node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
+    return sorted({getattr(node, "module", None) or each.name for node in imports for each in node.names})
+
+
+def _set_apart(tree: ast.Module, taken: set[str]) -> set[str]:
+    """Rename the tests' functions and imports that would replace the solution's, such as its own helper `check`.
+
+    The two share their other names: set-up code may give the solution a class or a variable.
+    """
+    definitions: list[ast.FunctionDef | ast.AsyncFunctionDef | ast.alias] = []
+    for node in tree.body:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            definitions += [each for each in node.names if each.asname or each.name.isidentifier()]
+        elif isinstance(node, _FUNCTIONS):
+            definitions.append(node)
+    names = [getattr(node, "asname", None) or node.name for node in definitions]
+    if taken.isdisjoint(names):
+        return set()
+    bindings = Counter(
+        getattr(node, "asname", None) or getattr(node, "name", None) or getattr(node, "arg", getattr(node, "id", None))
+        for node in ast.walk(tree)
+        if not isinstance(node, ast.keyword) and not isinstance(getattr(node, "ctx", None), ast.Load)
+    )
+    renamed = {name for name, count in Counter(names).items() if name in taken and bindings[name] == count}
+    for name, definition in zip(names, definitions, strict=True):
+        if name in renamed:
+            setattr(definition, "asname" if isinstance(definition, ast.alias) else "name", name + APART)
+    for each in ast.walk(tree):
+        if isinstance(each, ast.Name) and each.id in renamed:
+            each.id += APART
+    return renamed
 
 
 def _helpers(preamble: str) -> set[str]:

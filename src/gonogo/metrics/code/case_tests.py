@@ -9,6 +9,8 @@ from gonogo.core.errors import CallError
 from gonogo.text.code_in_text import MAX_CHARACTERS
 
 MAX_TESTS = 1000
+METHOD = "Solution()."
+"""What datasets of LeetCode's problems put before an entry point."""
 _SHAPES = "an assert statement, {args, expected} or {stdin, stdout}"
 
 
@@ -43,9 +45,10 @@ class CaseTests:
 
 def entry_point_of(case: Case) -> str | None:
     entry_point = case.get("entry_point") or None
-    if entry_point is not None and not (isinstance(entry_point, str) and entry_point.strip().isidentifier()):
+    name = entry_point.strip().removeprefix(METHOD) if isinstance(entry_point, str) else ""
+    if entry_point is not None and not name.isidentifier():
         raise BadTests(f"`entry_point` must be a function's name, not {entry_point!r:.60}")
-    return entry_point and entry_point.strip()
+    return name or None
 
 
 def tests_of(case: Case) -> CaseTests:

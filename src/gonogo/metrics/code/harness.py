@@ -7,7 +7,7 @@ import marshal
 import math
 import sys
 
-from gonogo.metrics.code.honesty import forbid_prying, is_always_right
+from gonogo.metrics.code.honesty import Pristine, forbid_prying, is_always_right
 from gonogo.sandbox.inside.wire import as_json
 
 TYPE_CHECKING = False
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 SOLUTION, TESTS = "solution.py", "tests.py"
 WITNESS = "\0witness\0"
 """Stands for the `Witness` among the tests' constants. Under a name, the solution could replace it."""
+APART = "'"
+"""Ends the name of a function or an import of the tests, if the solution has one of that name too."""
 
 _SHOWN = 300
 _BUILTINS = dict(vars(builtins))
@@ -45,7 +47,9 @@ def run_assertions(job: dict[str, Any], report: Report) -> int:
     """How many checks the tests made. A failure is raised, after a report of the values involved."""
     witness = Witness(report, job["accepts_anything"])
     tests = _with_witness(marshal.loads(job.pop("tests")), witness)
+    libraries = Pristine(job["libraries"])
     names = _load(job["solution"], report)
+    libraries.restore()
     candidate = entry(names, job["entry_point"]) if job["entry_point"] else None
     if candidate:
         names.setdefault("candidate", candidate)
@@ -58,7 +62,8 @@ def run_assertions(job: dict[str, Any], report: Report) -> int:
             if isinstance(runner, type):
                 run_class(runner)
             else:
-                awaited(runner(candidate) if name == "check" and runner.__code__.co_argcount else runner())
+                takes_it = name.removesuffix(APART) == "check" and runner.__code__.co_argcount
+                awaited(runner(candidate) if takes_it else runner())
     except AssertionError as error:
         report(witness.testimony(error))
         raise

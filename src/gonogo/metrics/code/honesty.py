@@ -56,6 +56,25 @@ def _lies(item: Any) -> bool:
     )
 
 
+class Pristine:
+    """The functions and classes of the standard modules that the tests import, as they were before the solution ran."""
+
+    def __init__(self, modules: list[str]) -> None:
+        owners: list[Any] = []
+        for name in modules:
+            try:
+                __import__(name)
+            except ImportError:  # the tests will say so
+                continue
+            owners += [sys.modules[name], *([sys.modules["unittest"].TestCase] if name == "unittest" else [])]
+        self._members = [(owner, *item) for owner in owners for item in vars(owner).items() if callable(item[1])]
+
+    def restore(self) -> None:
+        for owner, name, member in self._members:
+            if vars(owner).get(name) is not member:
+                setattr(owner, name, member)
+
+
 def forbid_prying(file_name: str, report: Callable[[Any], None], but: str = "") -> None:
     """Refuse the calls by which code in that file would find the tests' frames. Libraries may still make them."""
     is_looking = False

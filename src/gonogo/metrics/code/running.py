@@ -18,13 +18,18 @@ from gonogo.sandbox.job import MB
 from gonogo.text.code_in_text import MAX_CHARACTERS
 
 SAVED_CHARACTERS = 6000
+_SEVERAL = (
+    "the output is a list of samples; give each a row of its own with the problem's id, and join them with "
+    "`gonogo dataset convert PROBLEMS NEW --outputs SAMPLES`"
+)
 
 
 class Sandboxed(Patient):
     """The options and the sandbox of a metric that runs code. Mix it in before the kind of metric."""
 
     suite_only: ClassVar[tuple[str, ...]] = ("unsafe", "memory")
-    withheld = ("test", "tests", "canonical_solution", "code")  # not `test_list`, which MBPP's prompt shows
+    # Not `test_list`, which MBPP's prompt shows.
+    withheld = ("test", "tests", "challenge_test_list", "expected_rows", "canonical_solution", "code")
 
     timeout: float = Field(default=10, gt=0, le=600)
     """Seconds of CPU time for one program. One that waits is stopped after twice that and a second."""
@@ -60,7 +65,15 @@ class CodeTests(Sandboxed, Metric):
         "a process with the solution, so code written to defeat this harness can pass them."
     )
 
+    def lacks(self, case: Case) -> str | None:
+        lack = super().lacks(case)
+        if lack and not case.input and case.output:
+            return f"{lack} (to join samples to their problems: gonogo dataset convert PROBLEMS NEW --outputs SAMPLES)"
+        return lack
+
     async def score(self, case: Case, output: Output) -> Scores:
+        if isinstance(output.data, list) and output.data and all(isinstance(each, str) for each in output.data):
+            return Score.error("several_samples", _SEVERAL)
         if len(output.text) > MAX_CHARACTERS:
             return Score.error("too_long", f"the reply has more than {MAX_CHARACTERS:,} characters")
         trial = await asyncio.to_thread(Trial, case, output.text)

@@ -11,11 +11,12 @@ from gonogo.core.case import Case
 from gonogo.metrics.code import harness
 from gonogo.metrics.code.assertions import Assertions
 from gonogo.metrics.code.case_tests import BadTests, Call, Exchange, prompt_of, tests_of
+from gonogo.metrics.code.demonstration import without_demonstration
 from gonogo.metrics.code.harness import SOLUTION, TESTS
 from gonogo.metrics.code.outcomes import Outcome, mishap, violation
 from gonogo.sandbox import Finished, Limits, Sandbox
 from gonogo.sandbox.inside.program import FILE_NAME
-from gonogo.text.code_in_text import names_used, parse, python_in, stub_in
+from gonogo.text.code_in_text import names_bound, names_used, parse, python_in, stub_in
 
 FLOAT_TOLERANCE = 1e-6
 
@@ -31,20 +32,29 @@ class Trial:
         stub = stub_in(prompt_of(case), tests.entry_point) if assertions or tests.calls else None
         if stub and not tests.entry_point:
             wanted, stub = ([stub.name], stub) if needs_function else (wanted, stub if stub.name in wanted else None)
-        self._job = assertions.for_harness(wanted, stub.preamble if stub else "") if assertions else {}
         self.code = python_in(reply, wanted, stub)
         """What runs."""
         self._entry_point = tests.entry_point or (stub.name if stub else None)
         self._unfit = None
+        self._job: dict[str, Any] = {}
         try:
             tree = parse(self.code)
         except SyntaxError as error:
             self._unfit = Outcome("compile_error", error.msg, line=error.lineno)
+            tree = ast.Module([], [])
+        if assertions:  # whatever the reply, since tests that cannot be compiled are an error
+            self._job = assertions.for_harness(wanted, stub.preamble if stub else "", names_bound(tree))
+        if self._unfit:
             return
         if needs_function and not self._entry_point:
             self._entry_point = main_function(tree)
         if not tree.body or (needs_function and not self._entry_point):
             self._unfit = Outcome("missing_symbol", f"the reply holds no {'function' if tree.body else 'code'}")
+        elif assertions and assertions.needs_a_builtin and not names_bound(tree).intersection(wanted):
+            self._unfit = Outcome("missing_symbol", f"the code does not define {' or '.join(wanted)}")
+        elif not tests.exchanges:
+            functions = [self._entry_point] if self._entry_point else wanted
+            self.code = without_demonstration(self.code, tree, functions, assertions.free if assertions else ())
 
     async def outcome(self, sandbox: Sandbox, limits: Limits) -> Outcome:
         """That of the first test to fail."""

@@ -56,6 +56,7 @@ def _set_up_interpreter(request: dict[str, Any]) -> None:
 
         sys.path += site.getsitepackages()
     sys.path += [*request["libraries"], request["folder"]]
+    os.environ.update(HOME=request["folder"], TMPDIR=request["folder"])
     sys.argv = [FILE_NAME]
     sys.stdin = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
     vars(builtins).update(exit=Quitter("exit", ""), quit=Quitter("quit", ""))

@@ -86,7 +86,7 @@ def holds_more_than(folder: str, most: int) -> bool:
     return most < 0
 
 
-def remove(folder: str) -> None:
+def empty(folder: str) -> None:
     """Whatever its modes and its depth: what lies deeper is moved up, so that no path grows long."""
     while names := os.listdir(folder):
         for name in names:
@@ -98,7 +98,6 @@ def remove(folder: str) -> None:
                 _open_up(f"{path}/{inner}")
                 os.rename(f"{path}/{inner}", f"{folder}/{os.urandom(8).hex()}")
             os.rmdir(path)
-    os.rmdir(folder)
 
 
 def _open_up(path: str) -> bool:

@@ -4,7 +4,7 @@ The warden counts, because the kernel's own limits hold for each process apart, 
 """
 
 # pathlib and contextlib are slow to import.
-# ruff: noqa: PTH102, PTH103, PTH108, PTH110, PTH112, PTH120, PTH123, SIM105
+# ruff: noqa: PTH102, PTH103, PTH106, PTH108, PTH110, PTH112, PTH120, PTH123, SIM105
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ from gonogo.sandbox.inside.confinement import (
     prctl,
 )
 from gonogo.sandbox.inside.program import REPORTS, run
-from gonogo.sandbox.inside.usage import Usage, holds_more_than, is_member, remove
+from gonogo.sandbox.inside.usage import Usage, empty, holds_more_than, is_member
 from gonogo.sandbox.inside.wire import as_json
 
 TYPE_CHECKING = False
@@ -53,7 +53,6 @@ def main(request: dict[str, Any], load: Callable[[Any], Any]) -> NoReturn:
             with open(name, "wb") as file:
                 file.write(content)
         prctl(PR_SET_CHILD_SUBREAPER, 1)
-        prctl(PR_SET_DUMPABLE, 0)  # keeps the program out of this process's /proc
         is_program = not warden.start()
         answer = b"" if is_program else warden.watch()
     except Exception as error:
@@ -62,12 +61,16 @@ def main(request: dict[str, Any], load: Callable[[Any], Any]) -> NoReturn:
         run(request, load)
     warden.end_all()
     if is_ours:
-        remove(folder)
+        empty(folder)
+        os.rmdir(folder)
+    for each in request["scratch"]:
+        empty(each)
+    rest = memoryview(len(answer).to_bytes(8, "big") + answer)
     try:
-        while answer:
-            answer = answer[os.write(1, answer) :]
+        while rest:
+            rest = rest[os.write(1, rest) :]
     finally:
-        os._exit(0)
+        os._exit(bool(rest))
 
 
 class Warden:

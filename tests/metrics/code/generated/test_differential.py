@@ -73,3 +73,12 @@ def test_changes_in_place_count_and_rounding_does_not():
 )
 def test_a_fault_of_the_case_is_an_error(fault):
     assert tried(FROM_ZERO, LARGEST | fault).kind == "tests"
+
+
+def test_mbpps_code_is_the_reference_and_a_demonstration_does_not_run():
+    case = {"code": LARGEST["reference"], "test_list": LARGEST["test_list"]}
+    assert tried(FROM_ZERO + "\nprint(f(input()))", case).reason.startswith("f([-1]): expected -1, got 0")
+
+
+def test_a_crash_names_the_call():
+    assert "in `f([" in tried("def f(xs):\n    import os; os._exit(0)").reason

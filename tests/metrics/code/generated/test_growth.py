@@ -55,3 +55,7 @@ def test_code_that_does_not_run_is_not_quick():
     ):
         own, time, _ = grown(body, time="n")
         assert not own.passed and time is None, body
+
+
+def test_an_import_within_the_function_is_not_its_work():
+    assert grown("import email.parser, argparse, http.cookiejar; return sum(xs)")[1] == pytest.approx(1, abs=0.1)

@@ -20,6 +20,7 @@ from tests.support.building import score
         "import sys\nsys.modules['os'].system('x')",
         "import os\nvars(os)['system']('x')",
         "import shutil\nshutil.os.system('x')",
+        "import asyncio\nasyncio.create_subprocess_shell('x')",
         "import posix\nposix.system('x')",
         "def f():\n    global o\n    import os as o\ndef g():\n    o.execv('x', [])",
         "def f(x, eval=eval):\n    return eval(x)",

@@ -17,6 +17,10 @@ QUERY = "SELECT a, ';' FROM t\n\nWHERE b = 1"
         "With pleasure: {}\n\nThis gives the rows.",
         "Use `{}` for that.",
         "-- the rows\n{}",
+        "<sql>{}</sql>",
+        "Here:\n[SQL]{}[/SQL]",
+        '{{"sql": "{}"}}',
+        "{}</s>",
     ],
 )
 def test_the_query_is_found(reply):

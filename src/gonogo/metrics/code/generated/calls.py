@@ -42,13 +42,24 @@ class Steps:
     def __init__(self, most: float) -> None:
         self.lines = self.deepest = self._depth = 0
         self._most = most
+        self._paused: tuple[float, float] | None = None
+        """What was left on the timer when an import began. An import happens once, and is not the function's work."""
 
     def on_call(self, frame: FrameType, event: str, _: object) -> Any:
-        if frame.f_globals.get("__name__", "").startswith(("gonogo.", "contextlib")):
+        if self._paused or frame.f_globals.get("__name__", "").startswith(("gonogo.", "contextlib")):
             return None
+        if frame.f_code.co_name == "_find_and_load" and "importlib" in frame.f_code.co_filename:
+            self._paused = signal.setitimer(signal.ITIMER_PROF, 0)
+            return self._on_import
         self._depth += 1
         self.deepest = max(self.deepest, self._depth)
         return self._on_line
+
+    def _on_import(self, frame: FrameType, event: str, _: object) -> Any:
+        if event == "return" and self._paused:
+            signal.setitimer(signal.ITIMER_PROF, *self._paused)
+            self._paused = None
+        return self._on_import
 
     def _on_line(self, frame: FrameType, event: str, _: object) -> Any:
         self.lines += 1

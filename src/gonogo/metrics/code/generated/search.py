@@ -84,7 +84,7 @@ class _Search:
                 unlike = {words for _, words in self._tested.novelties(args) if is_novel}
                 return counts | {
                     "difference": {
-                        "call": f"{self._job['entry_point']}({', '.join(map(shown, args))})",
+                        "call": self._written(args),
                         "expected": expected.text,
                         "actual": actual.text,
                         "unlike_the_tests": sorted(unlike - {"a zero"} if "a negative number" in unlike else unlike),
@@ -92,13 +92,16 @@ class _Search:
                 }
         return counts
 
+    def _written(self, args: Args) -> str:
+        return f"{self._job['entry_point']}({', '.join(map(shown, args))})"
+
     def _results(self, args: Args) -> tuple[Result, Result] | None:
         """None if the reference raises, is slow, or does not agree with itself."""
         self._report({"running": "reference"})
         expected = attempt(self._reference, args, _REFERENCE_S, _REFERENCE_STEPS)
         if expected.kind != "returned":
             return None
-        self._report({"running": "solution", "on": shown(args)})
+        self._report({"running": "solution", "on": self._written(args)})
         actual = attempt(self._solution, args, min(_SOLUTION_S, self._job["seconds"] / 10))
         if not agree(expected, actual, self._job["tolerance"]):
             self._report({"running": "reference"})

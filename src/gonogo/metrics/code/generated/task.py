@@ -9,6 +9,7 @@ from gonogo.core.case import Case
 from gonogo.core.score import Score
 from gonogo.metrics.code.assertions import Assertions
 from gonogo.metrics.code.case_tests import BadTests, CaseTests, entry_point_of, prompt_of, tests_of
+from gonogo.metrics.code.demonstration import without_demonstration
 from gonogo.metrics.code.harness import SOLUTION
 from gonogo.metrics.code.outcomes import Outcome, mishap, violation
 from gonogo.metrics.code.reading.program import check_length
@@ -48,7 +49,7 @@ class OnGeneratedInputs(Sandboxed):
 
 def reference_of(case: Case) -> str | None:
     """The reference solution, if the case has one. An answer in words, or a SQL query, is none."""
-    given = case.get("canonical_solution")
+    given = case.get("canonical_solution") or (case.get("code") if case.has("test_list") else None)  # MBPP's
     if isinstance(given, str) and given.strip():
         return given
     return next((each for each in case.references if re.search(r"\b(?:def \w+ ?\(|lambda\b|return\b)", each)), None)
@@ -87,7 +88,7 @@ def _job(case: Case, reply: str, reference: str | None) -> dict[str, Any] | Outc
     if not own_name:
         return Outcome("missing_symbol", "the reply holds no function")
     return {
-        "solution": solution,
+        "solution": without_demonstration(solution, parse(solution), [own_name]),
         "reference": reference,
         "entry_point": name or own_name,
         # If nothing told the model what to call its function, any name will do.

@@ -28,7 +28,15 @@ class NoBannedCalls(Metric):
     banned: Texts = Field(
         default=[
             *("eval", "exec", "os.system", "os.popen", "os.exec*", "os.spawn*", "os.posix_spawn*", "subprocess"),
-            *("pty", "ctypes", "socket", "pickle.load*", "marshal.load*", "shutil.rmtree"),
+            *(
+                "asyncio.create_subprocess_*",
+                "pty",
+                "ctypes",
+                "socket",
+                "pickle.load*",
+                "marshal.load*",
+                "shutil.rmtree",
+            ),
         ],
         min_length=1,
     )

@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 from gonogo.core.case import Case
 from gonogo.core.errors import CallError
 from gonogo.core.score import Score
-from gonogo.metrics.code.case_tests import prompt_of
-from gonogo.text.code_in_text import MAX_CHARACTERS, parse, parsed, python_blocks, python_in, stub_in
+from gonogo.metrics.code.case_tests import METHOD, prompt_of
+from gonogo.text.code_fences import python_blocks
+from gonogo.text.code_in_text import MAX_CHARACTERS, parse, parsed, python_in, stub_in
+from gonogo.text.code_wrappers import unwrapped
 from gonogo.text.printable import one_line
 
 SHOWN = 20
@@ -36,8 +38,8 @@ class Program:
 def program_in(case: Case, reply: str) -> Program | Score:
     """Or a skip, since a reply that has no code must not pass for clean code."""
     check_length(reply)
-    name = case.get("entry_point")
-    name = name.strip() if isinstance(name, str) else None
+    reply, name = unwrapped(reply), case.get("entry_point")
+    name = name.strip().removeprefix(METHOD) if isinstance(name, str) else None
     stub = stub_in(prompt_of(case), name)
     wanted = [name] if name else [stub.name] if stub else []
     blocks = [] if wanted or parsed(reply) else [textwrap.dedent(block) for block in python_blocks(reply)]

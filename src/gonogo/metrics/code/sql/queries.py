@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from gonogo.text.code_in_text import code_blocks
+from gonogo.text.code_fences import code_blocks
+from gonogo.text.code_wrappers import unwrapped, within_tags
 
 _TOKEN = re.compile(
     r"""(?P<comment>--[^\n]*+|/\*.*?(?:\*/|\Z))|'[^']*+'?|"[^"]*+"?|`[^`]*+`?|\[[^\]]*+\]?|\w++|\n[ \t]*+\n|\S""",
@@ -29,11 +30,13 @@ _SENTENCE = re.compile(
 
 def query_in(reply: str) -> str:
     """The last fenced block that holds a query; else the statement among the sentences. Empty if there is none."""
+    reply = unwrapped(reply)
     blocks = code_blocks(reply)
     tagged = [block.code for block in blocks if "sql" in block.language]
     pieces = tagged or [block.code for block in blocks if not block.language and _STARTS[2].search(block.code)]
     if pieces:
         return next((each for each in reversed(pieces) if re.search(r"(?i)\bselect\b", each)), pieces[-1]).strip()
+    reply = within_tags(reply)
     start = next((match.end() for pattern in _STARTS if (match := pattern.search(reply))), None)
     if start is None:
         return ""
