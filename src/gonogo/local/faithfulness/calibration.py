@@ -21,13 +21,7 @@ class Signals(NamedTuple):
 
 # Printed by `python benchmarks/faithfulness.py --fit`.
 WEIGHTS = Signals(
-    constant=1.46,
-    entailed=0.19,
-    contradicted=-0.11,
-    scattered=-1.34,
-    new_phrase=-0.91,
-    new_values=-0.77,
-    personal=-1.98,
+    constant=1.44, entailed=0.2, contradicted=-0.1, scattered=-1.34, new_phrase=-0.88, new_values=-0.76, personal=-1.94
 )
 
 _SUREST = 7.0

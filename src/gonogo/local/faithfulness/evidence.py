@@ -55,7 +55,7 @@ class Context:
         def gain(number: int) -> float:
             held = self.roots[number]
             phrases = sum(weights[second] for first, second in itertools.pairwise(held) if (first, second) in pairs)
-            return (sum(weights.get(each, 0) for each in held) + phrases / 2) / (20 + len(held)) ** 0.5
+            return (sum(weights.get(each, 0) for each in held) + phrases / 2) / math.sqrt(20 + len(held))
 
         picked: list[int] = []
         while candidates and len(picked) < _MOST_PICKED:
