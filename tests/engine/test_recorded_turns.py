@@ -161,6 +161,13 @@ def test_calls_that_the_application_was_given_are_not_its_own_and_the_run_says_s
     assert not read(turns=supplied, output={"turns": [*supplied, reply("Bye")]}).output.tool_calls
 
 
+@pytest.mark.parametrize("place", ["beside", "output", "output.turns"])
+def test_calls_that_cannot_be_read_trouble_only_the_tool_metrics(place):
+    row = PLACES[place]([reply(None, tool_calls=[{"id": "c"}]), reply(CLAIM)]) | {"must_not_call_tools": ["refund"]}
+    found = means([row], "forbidden_tools", "length")
+    assert (found["forbidden_tools"], found["length"][1]) == ((None, 1), 0)
+
+
 def test_a_trace_with_no_call_and_no_output_is_scored():
     rows = [{"input": f"q{n}", "tool_calls": [], "expected_tools": ["look"] * (n % 2)} for n in range(4)]
     assert means(rows, preset="agent")["expected_tools"] == (0.5, 0)

@@ -24,19 +24,13 @@ _SAID = frozenset({"content", "parts", "tool_calls", "function_call", "refusal"}
 def as_recorded(case: Case) -> Case:
     """The row with its replies in an `output`. Without one, only the user's side stays, so that two records pair."""
     messages = messages_of(case)
-    has_replies = any(each["role"] == "assistant" for each in messages)
     if case.output is not None:
-        output = _unwrapped(case.output, messages)
-        if output.turns:
-            output = _with_what_its_turns_hold(output, messages)
-        elif has_replies:
-            update: dict[str, Any] = {"metadata": output.metadata | {ALL_RECORDED: True}}
-            # Messages that stop short of the reply are what the application was given, and so are their calls.
-            if messages[-1]["role"] == "assistant" and not (output.tool_calls or states_calls(case)):
-                update["tool_calls"] = _calls(grouped(messages))
-            output = output.model_copy(update=update)
-        return case.model_copy(update={"output": output})
-    if not has_replies:
+        try:
+            output = _completed(_unwrapped(case.output, messages), messages, states_calls(case))
+        except InputError:  # the tool metrics object to calls that are left in `turns`, and the others need none
+            output = case.output.model_copy(update={"turns": case.output.turns or messages})
+        return case if output is case.output else case.model_copy(update={"output": output})
+    if not any(each["role"] == "assistant" for each in messages):
         return case
     if "error.kind" in case.metadata:  # a row of `gonogo export` whose attempt failed: its replies were supplied
         return case
@@ -49,12 +43,24 @@ def states_calls(case: Case) -> bool:
     return any(each is not None and "tool_calls" in each.model_fields_set for each in (case, case.output))
 
 
+def _completed(output: Output, given: Sequence[Message], has_calls: bool) -> Output:
+    if output.turns:
+        return _with_what_its_turns_hold(output, given)
+    if not any(each["role"] == "assistant" for each in given):
+        return output
+    update: dict[str, Any] = {"metadata": output.metadata | {ALL_RECORDED: True}}
+    # Messages that stop short of the reply are what the application was given, and so are their calls.
+    if given[-1]["role"] == "assistant" and not (output.tool_calls or has_calls):
+        update["tool_calls"] = _calls(grouped(given))
+    return output.model_copy(update=update)
+
+
 def _unwrapped(output: Output, asked: Sequence[Message]) -> Output:
     """An `output` that is a provider's message, or several, says what they say. They move to its `metadata`."""
-    if output.model_fields_set != {"text", "data"} or output.text != jsonio.as_text(output.data):
-        return output
     items = _items_in(output.data)
     if not is_message_list(items) or not all(is_step(each) or each.keys() & _SAID for each in items):
+        return output
+    if output.model_fields_set != {"text", "data"} or output.text != jsonio.as_text(output.data):
         return output
     said = list(messages_in(items))
     requests = [text_of(each["content"]) for each in said if each["role"] == "user"]
