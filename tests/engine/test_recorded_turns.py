@@ -137,10 +137,9 @@ def test_an_output_that_is_a_providers_message_is_scored_by_what_it_says(output)
     assert (found["exact_match"], found["classification.accuracy"]) == ((1, 0), (1, 0))
 
 
-def test_a_message_that_only_calls_a_tool_says_nothing_and_prose_in_a_message_is_no_json():
+def test_a_message_that_only_calls_a_tool_says_nothing_and_stays_the_outputs_data():
     output = read(input="Refund it.", output=CHAT[0]).output
-    assert (output.text, output.data, [call.name for call in output.tool_calls]) == ("", None, ["refund"])
-    assert means([{"input": "As JSON", "output": reply("Sure!")}], "valid_json")["valid_json"] == (0, 0)
+    assert (output.text, output.data, [call.name for call in output.tool_calls]) == ("", CHAT[0], ["refund"])
 
 
 @pytest.mark.parametrize(

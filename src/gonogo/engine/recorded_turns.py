@@ -56,7 +56,7 @@ def _completed(output: Output, given: Sequence[Message], has_calls: bool) -> Out
 
 
 def _unwrapped(output: Output, asked: Sequence[Message]) -> Output:
-    """An `output` that is a provider's message, or several, says what they say. They move to its `metadata`."""
+    """An `output` that is a provider's message, or several, says what they say. They stay its `data`."""
     items = _items_in(output.data)
     if not is_message_list(items) or not all(is_step(each) or each.keys() & _SAID for each in items):
         return output
@@ -69,7 +69,7 @@ def _unwrapped(output: Output, asked: Sequence[Message]) -> Output:
         return output  # a conversation of others, which the application was asked to write or to read out of a text
     if not (exchanges := [each for each in grouped(said) if each.is_answered]):
         return output
-    update: dict[str, Any] = {"text": exchanges[-1].reply, "data": None, "metadata": {"recorded": output.data}}
+    update: dict[str, Any] = {"text": exchanges[-1].reply}
     if requests:
         update["turns"] = said
     elif calls := _calls(exchanges):

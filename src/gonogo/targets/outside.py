@@ -70,6 +70,9 @@ class OutsideTarget(Target):
             return "The request has no {{ input }}, so every case sends the same. Variables need two braces."
         if case.turns and used.isdisjoint({"history", "messages", "conversation_id"}):
             return "Cases have `turns`, but the request has no {{ history }}, {{ messages }} or {{ conversation_id }}."
+        supplies_replies = any(isinstance(turn, dict) and turn.get("role") == "assistant" for turn in case.turns)
+        if supplies_replies and used.isdisjoint({"history", "messages"}):
+            return "Cases supply some replies, and without {{ history }} the application never hears of those turns."
         for field in ("context", "attachment"):
             if field not in used and getattr(case, field):
                 return f"Cases have a `{field}` that is never sent, because the request has no {{{{ {field} }}}}."
