@@ -3,7 +3,9 @@ import functools
 import json
 import os
 import sys
+import threading
 import time
+import types
 from pathlib import Path
 
 import pytest
@@ -163,3 +165,32 @@ def test_a_conversation_id_lasts_for_one_attempt():
     suite = Suite(echo_cases(5, turns=["b", "c"]), target, ["contains"], repeats=2, concurrency=3)
     assert [suite.run().run.info.cached, suite.run().run.info.cached] == [0, 0]
     assert sorted(seen.values()) == sorted([[f"q{i}", "b", "c"] for i in range(5)] * 4)
+
+
+def test_latency_leaves_out_the_wait_for_a_busy_loop(monkeypatch):
+    """The clock jumps while a metric holds the loop, after the second call has returned."""
+    clock, second_may_end, has_ended = [0.0], threading.Event(), threading.Event()
+
+    def now():
+        if second_may_end.is_set() and threading.current_thread().name == "gonogo-worker":
+            seen = clock[0]
+            has_ended.set()
+            return seen
+        return clock[0]
+
+    monkeypatch.setattr("gonogo.targets.function.time", types.SimpleNamespace(perf_counter=now))
+    both_started = threading.Barrier(2)
+
+    def app(question):
+        both_started.wait(30)
+        return question if question == "first" or second_may_end.wait(30) else ""
+
+    async def blocking(text):
+        if text == "first":
+            second_may_end.set()
+            has_ended.wait(5)
+            clock[0] += 100
+        return True
+
+    report = gonogo.Suite([{"input": "first"}, {"input": "second"}], app, [blocking, "latency"]).run()
+    assert report.metrics["latency"].mean == 0

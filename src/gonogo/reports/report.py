@@ -87,17 +87,21 @@ class Report(Findings):
     def save_html(self, path: File) -> None:
         from gonogo.reports import html
 
-        files.write_atomically(Path(path), [html.render(self)])
+        files.write_atomically(Path(path), [html.render(self._with_warnings())])
 
     def save_markdown(self, path: File) -> None:
         from gonogo.reports import markdown
 
-        files.write_atomically(Path(path), [markdown.render(self)])
+        files.write_atomically(Path(path), [markdown.render(self._with_warnings())])
 
     def save_junit(self, path: File, strict: bool = False) -> None:
         from gonogo.reports import junit
 
-        files.write_atomically(Path(path), [junit.render(self, strict)])
+        files.write_atomically(Path(path), [junit.render(self._with_warnings(), strict)])
+
+    def _with_warnings(self) -> Self:
+        """The terminal showed them before the run. Whoever reads a file saw nothing of that."""
+        return dataclasses.replace(self, notes=[*self.notes, *self.warnings])
 
     def __repr__(self) -> str:
         from gonogo.reports import terminal

@@ -72,14 +72,23 @@ class FunctionTarget(Target):
         return await calls.once(key, lambda: calls.spend.on(lambda: self._call(call, calls)))
 
     async def _call(self, call: Callable[[], Any], calls: Calls) -> Output:
-        started = time.perf_counter()
+        times: list[float] = []
+
+        def timed() -> Any:
+            """In its own thread, so that the wait for a loop which is busy with metrics does not count."""
+            times.append(time.perf_counter())
+            value = call()
+            if not inspect.isawaitable(value):
+                times.append(time.perf_counter())
+            return value
+
         try:
-            returned = await calls.workers.call(call, self._name, threaded=self._threaded)
+            returned = await calls.workers.call(timed, self._name, threaded=self._threaded)
         except CallError:
             raise
         except Exception as error:
             raise Crash(describe(error), _users_trace(error)) from None
-        latency = time.perf_counter() - started
+        started, ended, *_ = *times, time.perf_counter()
         if inspect.isgenerator(returned) or inspect.isasyncgen(returned):
             raise Crash(f"{self._name} returned a generator; join its pieces and return the text")
         try:
@@ -87,7 +96,7 @@ class FunctionTarget(Target):
         except ValueError as error:
             raise Crash(f"{self._name} did not return an output: {error}") from None
         if output.latency is None:
-            output.latency = round(latency, 6)
+            output.latency = round(ended - started, 6)
         return output
 
 

@@ -56,6 +56,8 @@ def test_it_says_what_it_left_out_and_why():
     assert report.verdict is None
     assert list(report.to_dict()["scorecard"]) == ["retrieval", "generation", "end result", "operations"]
     assert "End result" in repr(report)
+    report.save_markdown("report.md")
+    assert "leaves out" in Path("report.md").read_text("utf-8")
 
 
 def test_a_keyless_run_is_gated_against_the_same_baseline(server, monkeypatch):
