@@ -15,6 +15,7 @@ from gonogo.datasets.formats import Row
 from gonogo.datasets.formats.choice import rows_of
 
 MAX_PROBLEMS = 1000
+_SEVERAL_SAMPLES = "To join several outputs to one case: gonogo dataset convert CASES NEW --outputs THIS_FILE"
 
 Source = str | os.PathLike[str] | Iterable[Mapping[str, Any] | Case]
 
@@ -74,7 +75,8 @@ def checked(rows: Iterable[Row], columns: Columns, name: str) -> Iterator[tuple[
             if not case.id:
                 case = case.model_copy(update={"id": derived.next(case)})
             if case.id in places:
-                twice = Problem(f"the id '{case.id}' is also at {places[case.id]}", "Ids must be unique.", row.where)
+                fix = "Ids must be unique." + ("" if case.output is None else f" {_SEVERAL_SAMPLES}")
+                twice = Problem(f"the id '{case.id}' is also at {places[case.id]}", fix, row.where)
                 problems[twice] = twice
             places.setdefault(case.id, row.where)
             yield row, case
