@@ -80,3 +80,9 @@ def test_what_cannot_be_calibrated_is_refused(cli, arguments, words):
 def test_rows_of_one_document_count_as_one(cli, labelled):
     write_jsonl("rows.jsonl", [row | {"context": [f"document {i % 3}"]} for i, row in enumerate(labelled)])
     assert "different documents" in cli("calibrate", "rows.jsonl", "-m", "mine:share").err
+
+
+def test_a_version_1_file_of_thresholds_is_used():
+    path = Path(__file__).parents[1] / "fixtures" / "v2" / "thresholds.json"
+    rows = [{"id": text, "input": "How long?", "reference": "30 days", "output": text} for text in ("30 days", "long")]
+    assert gonogo.score(rows, ["token_f1"], thresholds=str(path)).failed == ["long"]

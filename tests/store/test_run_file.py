@@ -66,3 +66,10 @@ def test_version_1_files_open_whole():
         assert [result.model_dump() for result in run.results()] == read_jsonl(V1 / "run.jsonl")[1:]
     report = gonogo.load_suite("old").run()
     assert (report.comparison.paired, report.metrics["contains"].delta.mean) == (3, 0)
+
+
+def test_a_judged_run_opens_whole():
+    path = Path(__file__).parents[1] / "fixtures" / "v2" / "run.jsonl"
+    run = gonogo.load_run(path)
+    assert [run.info.model_dump(), *(result.model_dump() for result in run.results())] == read_jsonl(path)
+    assert run.info.judging.calls == 2 and gonogo.compare(run, run).verdict == "go"
