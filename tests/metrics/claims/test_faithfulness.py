@@ -252,3 +252,20 @@ def test_a_claim_in_doubt_is_not_known_to_be_uncontradicted(metric, part):
     answer = "The owner is Danish. Cats are welcome."
     assert scores(metric, answer, literal_judge(), **case)[part].value == 0
     assert scores(metric, answer, literal_judge(owner={"verdict": "unsure"}), **case)[part].kind == "unsure"
+
+
+@pytest.mark.parametrize(
+    ("rest", "is_checked"),
+    [
+        ("Please contact support.", False),
+        ("You may want to check the official website for details.", False),
+        ("For more information, I recommend contacting our customer service team.", False),
+        ("Please call 555 0199.", True),
+        ("Contact refunds@example.com.", True),
+        ("Checked bags are free.", True),
+    ],
+)
+def test_a_bare_referral_after_an_abstention_is_no_claim(rest, is_checked):
+    judge = Judge()
+    score("faithfulness", f"I don't have that information. {rest}", judge=judge, context=["Returns take 30 days."])
+    assert bool(judge.calls) == is_checked

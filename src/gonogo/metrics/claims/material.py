@@ -1,6 +1,7 @@
 """The question, the context and the claims of a case and its output."""
 
 import asyncio
+import re
 
 from gonogo.core import jsonio
 from gonogo.core.case import Case
@@ -17,6 +18,15 @@ VERSION = f"1+stance{stance.VERSION}"
 """Of what all these metrics share: what they read, and how findings become a score."""
 
 NO_CONTEXT = "there is no passage text or tool result to check against"
+
+# After "I don't know", this says no more. With a number or an address in it, it could be wrong, and is a claim.
+_REFERRAL = re.compile(
+    r"(?:for [a-z ]{1,40}, )?(?:please |you (?:can|could|may|might|should) (?:want to |wish to )?|try "
+    r"|i(?: would|'d)? (?:suggest|recommend) (?:that )?(?:you )?)?"
+    r"(?:contact|ask|check|consult|rephras|reach out|refer to|speak|talk|get in touch|try)(?:e|ing)?\b"
+    r"[a-z ,'’-]{0,120}[.!]?",
+    re.IGNORECASE,
+)
 
 
 def question_of(case: Case, output: Output) -> str:
@@ -66,4 +76,5 @@ async def claims_in(text: str, question: str, verifier: Verifier, noun: str = "i
 def _at_a_glance(text: str, question: str) -> tuple[str | None, bool]:
     """What the text does in place of answering, if anything, and whether any sentence of it asserts something."""
     found = stance.stance_of(text, question)
-    return (found.how if found and found.kind != "answer" else None), bool(split_claims(text, question))
+    does = found.how if found and found.kind != "answer" else None
+    return does, any(not (does and _REFERRAL.fullmatch(claim)) for claim in split_claims(text, question))
