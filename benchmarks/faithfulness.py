@@ -22,18 +22,21 @@ import yaml
 from scipy.optimize import minimize
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
-from gonogo.local.faithfulness import DEFAULT_MODEL, answer_score, calibration, is_doubtful, split_claims
-from gonogo.local.faithfulness.checking import finding_of, judge_claims
+from gonogo.local.faithfulness import DEFAULT_MODEL, SECOND_MODEL, answer_score, calibration, is_doubtful, split_claims
+from gonogo.local.faithfulness.checking import finding_of, judge_claims, with_second_opinion
 from gonogo.local.faithfulness.consistency import contradictions_by
 from gonogo.local.nli import nli
 from gonogo.text.sentences import sentences
 from gonogo.text.support import PassageIndex
 
 EXAMPLES = Path(__file__).parents[1] / "tests/local/faithfulness/examples.yaml"
+OVERVIEWS = Path(__file__).with_name("faithfulness_overviews.yaml")
 NEVER_FITTED = "faithbench"
 """Its licence is non-commercial."""
 FOLDS = 5
 SHRINKAGE = 2e-4
+FALSE_ALARM = 1.25
+"""What it costs, where a miss costs 1. It is chosen so that about one faithful answer in four fails."""
 
 
 class Remembering:
@@ -78,10 +81,13 @@ def document_of(row: dict) -> int:
     return int(hashlib.md5(" ".join(row["context"]).encode()).hexdigest()[:6], 16)
 
 
-async def check(model, source: str, row: dict) -> Row:
+async def check(models: list, source: str, row: dict) -> Row:
+    model, *second = models
     started = time.process_time()
     claims = split_claims(row["output"], row["input"])
     judged = await judge_claims(claims, row["context"], row["input"], model)
+    if second and claims:
+        judged = await with_second_opinion(judged, *second)
     findings = [finding_of(claim, each) for claim, pieces in zip(claims, judged, strict=True) for each in pieces]
     clashes = bool(await contradictions_by(model, claims))
     seconds = time.process_time() - started
@@ -97,18 +103,15 @@ class Fitting:
 
     def __init__(self, rows: list[Row]) -> None:
         judged = [each for row in rows for each in row.judged]
-        self.signals = np.array(
-            [calibration.signals(each.reading, each.entailed, each.contradicted) for each in judged]
-        )
-        self.ceilings = np.array(
-            [calibration.ceiling(each.reading, each.entailed, each.contradicted) for each in judged]
-        )
+        self.signals = np.array([calibration.signals(each) for each in judged])
+        self.ceilings = np.array([calibration.ceiling(each) for each in judged])
         self.row_of = np.repeat(np.arange(len(rows)), [len(row.judged) for row in rows])
         self.faithful = np.array([row.faithful for row in rows])
         self.sources = np.array([row.source for row in rows])
-        # Each source counts the same, and within it each label.
+        # Each source counts the same, and within it each label, but for that cost.
         sizes = [np.sum((self.sources == row.source) & (self.faithful == row.faithful)) for row in rows]
         self.shares = np.array([bool(row.judged) and row.source != NEVER_FITTED for row in rows]) / sizes
+        self.shares *= np.where(self.faithful, FALSE_ALARM, 1)
 
     def log_odds(self, weights: np.ndarray) -> np.ndarray:
         lowest = np.full(len(self.faithful), 20.0)
@@ -203,7 +206,7 @@ def resampled_auc(rows: list[Row], values: np.ndarray) -> list[float]:
     return means
 
 
-async def report_examples(model) -> None:
+async def report_examples(models: list) -> None:
     print("\nmodel-written      faithful pass   unfaithful fail")
     for kind, groups in yaml.safe_load(EXAMPLES.read_text("utf-8")).items():
         right: dict[bool, list[bool]] = {True: [], False: []}
@@ -211,14 +214,30 @@ async def report_examples(model) -> None:
             for label, answers in ((True, group["faithful"]), (False, group["unfaithful"])):
                 for answer in answers:
                     row = {"input": group.get("question", ""), "context": group["context"], "output": answer}
-                    checked = await check(model, kind, row | {"labels": {"faithful": label}})
+                    checked = await check(models, kind, row | {"labels": {"faithful": label}})
                     right[label].append((checked.value >= calibration.THRESHOLD) == label)
         print(f"{kind:16}" + "".join(f"{f'{sum(each)} of {len(each)}':>17}" for each in right.values()))
 
 
+async def report_overviews(models: list) -> None:
+    print("\nmodel-written overviews   faithful pass   unfaithful fail   ROC-AUC")
+    for kind, groups in yaml.safe_load(OVERVIEWS.read_text("utf-8")).items():
+        rows = []
+        for group in groups:
+            context = [(json.dumps if group.get("as") == "json" else str)(group["context"])]
+            for answer in group["answers"]:
+                for text in [answer["text"], *(answer["text"].replace(*error) for error in answer["errors"])]:
+                    row = {"input": "", "context": context, "output": text}
+                    rows.append(await check(models, kind, row | {"labels": {"faithful": text == answer["text"]}}))
+        faithful, values = np.array([row.faithful for row in rows]), np.array([row.value for row in rows])
+        right = faithful == (values >= calibration.THRESHOLD)
+        counts = "".join(f"{f'{right[among].sum()} of {among.sum()}':>17}" for among in (faithful, ~faithful))
+        print(f"{kind:23}{counts}{roc_auc_score(faithful, values):10.2f}")
+
+
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--model", help="one model, in place of the default two")
     parser.add_argument("--cache", help="a file that keeps the model's results; no time is reported then")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take one document in N")
     parser.add_argument("--fit", action="store_true", help="print the weights for calibration.py")
@@ -226,10 +245,12 @@ async def main() -> None:
     paths = sorted(Path(os.environ.get("GONOGO_DATA", "")).glob("faithfulness_*.jsonl"))
     if not paths:
         sys.exit("Set GONOGO_DATA to the folder that holds the faithfulness_*.jsonl files.")
-    model = Remembering(options.model, options.cache) if options.cache else nli(options.model)
-    await model.judge([("The weights are loaded.", "That is not timed.")])
+    names = [options.model] if options.model else [DEFAULT_MODEL, SECOND_MODEL]
+    models = [Remembering(name, options.cache) if options.cache else nli(name) for name in names]
+    for model in models:
+        await model.judge([("The weights are loaded.", "That is not timed.")])
     rows = [
-        await check(model, path.stem.removeprefix("faithfulness_"), row)
+        await check(models, path.stem.removeprefix("faithfulness_"), row)
         for path in paths
         for row in map(json.loads, path.read_bytes().splitlines())
         if document_of(row) % options.every == 0
@@ -237,7 +258,8 @@ async def main() -> None:
     if options.fit:
         print(f"WEIGHTS = {calibration.Signals(*Fitting(rows).weights().round(2).tolist())}")
     report(rows, timed=not options.cache)
-    await report_examples(model)
+    await report_examples(models)
+    await report_overviews(models)
 
 
 if __name__ == "__main__":

@@ -29,6 +29,7 @@ GRAPH_VERSION = 2
 INT8_COMMITS = (
     "fa2804872c3b4bd748f38c0185cc85775361e735",  # cross-encoder/nli-deberta-v3-small
     "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",  # MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli
+    "8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8",  # MoritzLaurer/deberta-v3-base-zeroshot-v2.0
 )
 """The models of which benchmarks/nli_speed.py shows that 99% of verdicts stay the same."""
 

@@ -11,10 +11,11 @@ from gonogo.local.pairs import Pair, PairModel, labels_of
 from gonogo.local.source import Source
 from gonogo.local.weights import Floats
 
-__all__ = ["BASE", "CONTRADICT", "ENTAIL", "NEUTRAL", "SMALL", "Nli", "TooLong", "nli"]
+__all__ = ["BASE", "CONTRADICT", "ENTAIL", "NEUTRAL", "SMALL", "ZERO_SHOT", "Nli", "TooLong", "nli"]
 
 SMALL = "cross-encoder/nli-deberta-v3-small@fa2804872c3b4bd748f38c0185cc85775361e735"
 BASE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli@6f5cf0a2b59cabb106aca4c287eed12e357e90eb"
+ZERO_SHOT = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0@8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8"
 
 ENTAIL, NEUTRAL, CONTRADICT = range(3)
 _LABELS = {

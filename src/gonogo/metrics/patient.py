@@ -32,6 +32,10 @@ class Patient(BaseMetric):
     def get_ready(self) -> None:
         """Before a run that uses it, do whatever is slow or may be impossible here. Raise InputError if it is."""
 
+    def warnings(self) -> Iterator[str]:
+        """What its user should know before a run."""
+        yield from ()
+
 
 def patient_among(metrics: Iterable[BaseMetric]) -> Iterator[Patient]:
     stand_ins = (getattr(metric, "example", metric) for metric in metrics)  # a case's own metric has an example

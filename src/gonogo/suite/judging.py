@@ -28,6 +28,8 @@ def get_ready(metrics: Sequence[BaseMetric], capped: bool) -> None:
 
 
 def warnings_on(metrics: Sequence[BaseMetric], info: RunInfo) -> Iterator[str]:
+    for metric in patient_among(metrics):
+        yield from metric.warnings()
     asking = [each for each in patient_among(metrics) if isinstance(each, Judged) and each.asks_judge]
     judges = {provider.label for metric in asking for provider in metric.the_judge.providers()}
     for provider in {each.label: each for each in providers_of(metrics)}.values():

@@ -143,9 +143,9 @@ def _facts(node: _Node, about: str, path: str) -> Iterator[Statement]:
 def _field(start: int, end: int, path: str, value: str, about: str, key: str) -> Iterator[Statement]:
     if len(value) > _LONGEST_LABEL:  # prose inside a record
         for first, last in spans(value):
-            yield Statement(start, end, value[first:last], f"{about} {path}".strip())
+            yield Statement(start, end, value[first:last], f"{about} {path}".strip(), key=key or path)
     elif value.strip():
-        yield Statement(start, end, f"{path}: {_with_clock_times(value)}" if path else value, about, True, key)
+        yield Statement(start, end, f"{path}: {_with_clock_times(value)}" if path else value, about, True, key or path)
 
 
 def _with_clock_times(value: str) -> str:
@@ -211,11 +211,14 @@ def _cells(line: str, mark: str) -> list[str]:
 
 def _rows(rows: list[tuple[re.Match[str], list[str]]]) -> Iterator[Statement]:
     header = [_spaced(cell) for cell in rows[0][1]]
-    for line, cells in rows[1:]:
-        if not _RULE.fullmatch(line[0]):
-            about = f"{header[0]} {cells[0]}".strip()[:_LONGEST_LABEL]
-            for key, cell in zip(header[1:], cells[1:], strict=True):
-                yield from _field(*line.span(), key, _TICKS.get(cell.lower(), cell), about, key)
+    body = [(line, cells) for line, cells in rows[1:] if not _RULE.fullmatch(line[0])]
+    # It may take two cells to name a row, such as a region and a quarter.
+    firsts, pairs = ({tuple(cells[:size]) for _, cells in body} for size in (1, 2))
+    naming = 2 if len(header) > 2 and len(firsts) < len(pairs) == len(body) else 1
+    for line, cells in body:
+        about = ", ".join(f"{header[at]} {cells[at]}".strip() for at in range(naming))[:_LONGEST_LABEL]
+        for key, cell in zip(header[naming:], cells[naming:], strict=True):
+            yield from _field(*line.span(), key, _TICKS.get(cell.lower(), cell), about, key)
 
 
 def _prose(text: str, start: int, end: int) -> Iterator[Statement]:

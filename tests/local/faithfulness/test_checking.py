@@ -7,7 +7,7 @@ import yaml
 
 from gonogo.local import faithfulness
 from gonogo.local.faithfulness import Finding, Span, answer_score, check_claims, is_doubtful, split_claims
-from gonogo.local.faithfulness.checking import MAX_CLAIMS, finding_of, judge_claims
+from gonogo.local.faithfulness.checking import MAX_CLAIMS, finding_of, judge_claims, with_second_opinion
 from gonogo.local.nli import TooLong, nli
 from tests.support.local_models import NLI_LABELS, real, tiny
 from tests.support.odd_text import PIECES
@@ -65,6 +65,20 @@ def test_paraphrases_pass_and_changes_fail(check, group):
     for answer in group["faithful"] + group["unfaithful"]:
         _, passed = answer_score(check(answer, group["context"], group.get("question", "")))
         assert passed == (answer in group["faithful"]), answer
+
+
+def test_a_second_model_reads_only_the_weakest_claim_and_cannot_overrule_a_rule():
+    def probabilities(claims, second=None):
+        judged = asyncio.run(judge_claims(claims, ["The shop sells tea and cake."], "", Scripted((0.6, 0.3, 0.1))))
+        judged = asyncio.run(with_second_opinion(judged, second)) if second else judged
+        return [finding_of("", each).probability for [each] in judged]
+
+    claims, doubter = ["The shop sells tea.", "The shop sells good cake."], Scripted(OPEN)
+    alone, lowered = probabilities(claims), probabilities(claims, doubter)
+    assert doubter.asked == [[("The shop sells tea and cake.", claims[1])]]
+    assert lowered[0] == alone[0]
+    assert lowered[1] < alone[1] < probabilities(claims, Scripted(ENTAILS))[1]
+    assert probabilities(["The shop does not sell tea."], Scripted(ENTAILS))[0] < 0.1
 
 
 def test_a_finding_points_at_its_evidence(check):

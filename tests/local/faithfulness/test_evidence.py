@@ -23,7 +23,8 @@ def test_a_pronoun_brings_the_sentence_before():
 
 def test_a_claim_about_one_row_is_not_shown_the_others():
     table = "city,people,founded\nAshford,48000,1851\nBrookvale,125000,1902"
-    assert premise([table], "Ashford was founded in 1902.") == "city Ashford: people: 48000. founded: 1851."
+    found = premise([table], "Ashford was founded in 1902.")
+    assert found == "city Ashford: people: 48000 (the lowest, smallest). founded: 1851 (the lowest, earliest)."
     assert "1902" in premise([table], "Ashford was founded before Brookvale.")
 
 

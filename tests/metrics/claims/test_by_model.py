@@ -1,6 +1,7 @@
 """With the real default model, apart from what any model will do for."""
 
 import asyncio
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +10,7 @@ from gonogo.core.errors import InputError
 from gonogo.metrics import build_metric
 from gonogo.metrics.claims.cascade import Cascade
 from gonogo.metrics.claims.verifier import Finding, Verifier
+from gonogo.suite.thresholds import Threshold, write_thresholds
 from tests.support.building import score, scores, write_jsonl
 from tests.support.claims import literal_judge, numbered
 from tests.support.judges import blocks_in
@@ -73,9 +75,12 @@ def test_a_long_reference_is_matched_claim_by_claim(local):
 
 
 def test_the_value_is_the_local_checks_own_with_no_options(local, cli):
+    from gonogo.local.nli import nli
+
     answer = "We accept returns for 30 days. Shipping is always free. We are based in Oslo."
     write_jsonl("rows.jsonl", [{"input": HOW_LONG, "context": ["Hello.", POLICY], "output": answer}])
-    found = asyncio.run(local.check_claims(local.split_claims(answer, HOW_LONG), ["Hello.", POLICY], HOW_LONG))
+    claims, second = local.split_claims(answer, HOW_LONG), real(nli, local.SECOND_MODEL)
+    found = asyncio.run(local.check_claims(claims, ["Hello.", POLICY], HOW_LONG, second=second))
     value, passed = local.answer_score(found)
     assert cli("score", "rows.jsonl", "-m", "faithfulness", "--json").json["metrics"]["faithfulness"]["mean"] == value
     own = score("faithfulness", answer, input=HOW_LONG, context=["Hello.", POLICY])
@@ -83,6 +88,33 @@ def test_the_value_is_the_local_checks_own_with_no_options(local, cli):
     first = own.evidence[0]
     assert (first["label"], first["source"], first["probability"]) == ("supported", "2", round(found[0].probability, 3))
     assert first["evidence"] == POLICY[slice(*first["span"])] == "Returns are accepted within 30 days."
+
+
+def test_the_reason_says_what_is_wrong(local):
+    found = score("faithfulness", "Returns are accepted within 90 days.", context=[POLICY])
+    assert "(90 days is not in the sources, which say 30 days)" in found.reason
+
+
+def test_another_model_gets_a_warning_unless_it_has_a_threshold(cli):
+    model = tiny("model", classifier=True, id2label={"0": "entailment", "1": "neutral", "2": "contradiction"})
+    write_jsonl("rows.jsonl", [{"context": ["It is."], "output": "It is here."}])
+    command = "score", "rows.jsonl", "--json", "-m"
+    (note,) = cli(*command, f"faithfulness:model={model}").json["notes"]
+    assert "threshold of faithfulness was made for MoritzLaurer/" in note
+    assert not cli(*command, f"faithfulness:model={model},threshold=0.4").json["notes"]
+    made = Threshold.made_for(build_metric({"faithfulness": {"model": model}}).info(), 0.4)
+    write_thresholds(Path("thresholds.json"), {"faithfulness": made})
+    assert not cli(*command, f"faithfulness:model={model}", "--thresholds", "thresholds.json").json["notes"]
+
+
+def test_without_the_second_model_it_goes_on_and_says_so(local, cli, monkeypatch):
+    write_jsonl("rows.jsonl", [{"context": [POLICY], "output": "Shipping is free."}])
+    whole = build_metric("faithfulness").info().version
+    assert not cli("score", "rows.jsonl", "--json", "-m", "faithfulness").json["notes"]
+    monkeypatch.setattr("gonogo.metrics.claims.by_model._second_model", lambda: InputError("no network"))
+    (note,) = cli("score", "rows.jsonl", "--json", "-m", "faithfulness").json["notes"]
+    assert "without its second model" in note
+    assert build_metric("faithfulness").info().version != whole
 
 
 def test_an_answer_that_contradicts_itself(local):

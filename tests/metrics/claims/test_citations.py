@@ -56,7 +56,10 @@ def test_a_claim_is_checked_against_the_passage_that_it_cites_and_no_other():
 
 def test_a_needless_or_invented_citation_is_wrong():
     found = correctness("The shop is in Oslo [1][3].")
-    assert (found.value, found.reason) == (0.5, '1 of 2 citations supported; not supported: "[3] The shop is in Oslo."')
+    assert (found.value, found.reason) == (
+        0.5,
+        '1 of 2 citations supported; not supported: "[3] The shop is in Oslo." (I compared them)',
+    )
     assert correctness("The shop is in Oslo [9].").evidence[0]["reason"] == "no such passage was retrieved"
     assert correctness({"text": "The shop is in Oslo [1].", "passages": []}).value == 0
 

@@ -25,7 +25,10 @@ def test_each_claim_gets_a_label_and_a_quotation_in_two_calls():
     judge = literal_judge()
     found = faithfulness(MIXED, judge)
     assert (found.value, found.passed, len(judge.calls)) == (0.5, False, 2)
-    assert found.reason == '2 of 4 claims supported; contradicted: "Parking is free.", against "Parking is not free"'
+    assert (
+        found.reason
+        == '2 of 4 claims supported; contradicted: "Parking is free." (I compared them), against "Parking is not free"'
+    )
     assert [(each["label"], each.get("source")) for each in found.evidence] == [
         ("supported", "1"),
         ("supported", "hours"),

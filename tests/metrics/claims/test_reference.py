@@ -34,7 +34,11 @@ def test_an_empty_answer_fails_whatever_the_judge_would_say(metric):
 def test_fact_coverage():
     judge = literal_judge()
     found = score("fact_coverage", REFERENCE, judge=judge, must_include=["Oslo", "open late", "Oslo", " "])
-    assert (found.value, found.reason, len(judge.calls)) == (0.5, '1 of 2 facts stated; not stated: "open late"', 1)
+    assert (found.value, found.reason, len(judge.calls)) == (
+        0.5,
+        '1 of 2 facts stated; not stated: "open late" (I compared them)',
+        1,
+    )
 
 
 def test_a_fact_needs_a_quotation_from_the_answer_however_short():
@@ -110,7 +114,10 @@ def test_context_recall():
         return score("context_recall", output, judge=literal_judge(), reference=reference, **case)
 
     found = recall(context=["The shop is in Oslo."])
-    assert (found.value, found.reason) == (0.5, '1 of 2 claims in the context; not in the context: "Parking is free."')
+    assert (found.value, found.reason) == (
+        0.5,
+        '1 of 2 claims in the context; not in the context: "Parking is free." (I compared them)',
+    )
     assert recall(reference=["It is in Rome.", REFERENCE], context=[REFERENCE]).passed
     assert recall({"passages": []}).value == 0
     assert recall().status == recall(reference="I don't know.", context=[REFERENCE]).status == "skipped"

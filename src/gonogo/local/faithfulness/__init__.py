@@ -1,17 +1,27 @@
 """Whether sources support an answer's claims, by a local entailment model and by the text itself.
 
-`evidence` picks what to read, `reading` and `fields` say what the text shows, `checking` asks the model, and
-`calibration` makes one probability of it all. Any change to a finding, also in `text`, must raise `VERSION`.
+`records` and `hours` spell out what fields imply, `evidence` picks what to read, `reading` and `fields` say what the
+text shows, `checking` asks the models, and `calibration` makes one probability of it all.
+Any change to a finding, also in `text`, must raise `VERSION`.
 """
 
 from gonogo.local.faithfulness.calibration import THRESHOLD
-from gonogo.local.faithfulness.checking import DEFAULT_MODEL, Finding, Label, answer_score, check_claims, is_doubtful
+from gonogo.local.faithfulness.checking import (
+    DEFAULT_MODEL,
+    SECOND_MODEL,
+    Finding,
+    Label,
+    answer_score,
+    check_claims,
+    is_doubtful,
+)
 from gonogo.local.faithfulness.consistency import Contradiction, self_contradictions
 from gonogo.local.faithfulness.reading import Span
 from gonogo.text.claims import split_claims
 
 __all__ = [
     "DEFAULT_MODEL",
+    "SECOND_MODEL",
     "THRESHOLD",
     "VERSION",
     "Contradiction",
@@ -25,4 +35,4 @@ __all__ = [
     "split_claims",
 ]
 
-VERSION = "1"
+VERSION = "2"

@@ -2,15 +2,18 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from gonogo.local.faithfulness import calibration
+from gonogo.local.faithfulness.calibration import Judged
 from gonogo.local.faithfulness.reading import Reader, Reading, Span
-from gonogo.local.nli import BASE, CONTRADICT, ENTAIL, Nli, TooLong, nli
+from gonogo.local.nli import BASE, CONTRADICT, ENTAIL, ZERO_SHOT, Nli, TooLong, nli
 from gonogo.text.printable import one_line
 
 DEFAULT_MODEL = BASE
+SECOND_MODEL = ZERO_SHOT
+"""It errs in other places than the first, but cannot tell a contradiction from silence."""
 MAX_CLAIMS = 300
 MAX_CLAIM_CHARACTERS = 60_000
 """Of all the claims together."""
@@ -33,20 +36,19 @@ class Finding:
     reason: str
 
 
-@dataclass(frozen=True)
-class Judged:
-    reading: Reading
-    entailed: float
-    contradicted: float
-
-
 async def check_claims(
-    claims: Sequence[str], passages: Sequence[str], question: str = "", model: str = DEFAULT_MODEL
+    claims: Sequence[str],
+    passages: Sequence[str],
+    question: str = "",
+    model: str = DEFAULT_MODEL,
+    second: Nli | None = None,
 ) -> list[Finding]:
     """A finding for each claim, in order. A first claim such as "Paris" or "No" is read as the question's answer."""
     if not claims:
         return []
     judged = await judge_claims(claims, passages, question, await asyncio.to_thread(nli, model))
+    if second:
+        judged = await with_second_opinion(judged, second)
     return [
         min((finding_of(claim, piece) for piece in pieces), key=lambda finding: finding.probability)
         for claim, pieces in zip(claims, judged, strict=True)
@@ -79,7 +81,7 @@ async def judge_claims(claims: Sequence[str], passages: Sequence[str], question:
         lambda: Reader(passages, question, model.count_tokens, model.max_tokens).read(claims)
     )
     readings = [reading for pieces in read for reading in pieces]
-    views = [(float(reading.verbatim), 0.0) for reading in readings]
+    views = [(float(reading.verbatim or reading.worked_out), 0.0) for reading in readings]
     for look in range(2):
         asked = [at for at, each in enumerate(readings) if views[at][0] < 0.5 and look < len(each.premises)]
         if asked:
@@ -91,9 +93,22 @@ async def judge_claims(claims: Sequence[str], passages: Sequence[str], question:
     return [[Judged(reading, *next(in_order)) for reading in pieces] for pieces in read]
 
 
+async def with_second_opinion(judged: list[list[Judged]], model: Nli) -> list[list[Judged]]:
+    """Only the weakest claim gets one, since that decides the answer."""
+    weakest = min((each for pieces in judged for each in pieces), key=calibration.probability)
+    reading = weakest.reading
+    if reading.verbatim or reading.worked_out or calibration.is_ruled_out(reading):
+        return judged
+    pair = (reading.premises[0], reading.hypothesis)
+    if sum(map(model.count_tokens, pair)) > model.max_tokens:
+        return judged
+    revised = replace(weakest, entailed_for_second=float((await model.judge([pair]))[0][ENTAIL]))
+    return [[revised if each is weakest else each for each in pieces] for pieces in judged]
+
+
 def finding_of(claim: str, judged: Judged) -> Finding:
     reading = judged.reading
-    probability = calibration.probability(reading, judged.entailed, judged.contradicted)
+    probability = calibration.probability(judged)
     label: Label
     if probability >= calibration.THRESHOLD:
         label, reason = "supported", "word for word in the source" if reading.verbatim else "follows from the source"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence, Set
 
 from gonogo.local.faithfulness.evidence import Context
+from gonogo.local.faithfulness.wording import OF_SCHEMAS
 from gonogo.text.content_words import content_words
 from gonogo.text.statements import Statement
 
@@ -12,6 +13,10 @@ _DENIES = re.compile(
 )
 _UNSURE = re.compile(r"\b(?:unknown|unclear|unspecified|null|none|information|specif|mention|state[sd]|listed|whether)")
 _CLAUSE_END = re.compile(r"[;()]|\b(?:but|although|though|while|whereas|however)\b")
+_DENIES_AFTER = re.compile(
+    r"(?:(?!, and |\b(?:it|they|there)\b).)*?(?:(?:\b(?:is|are|was|were)|:) ?(?:also |currently )?"
+    r"(?:not?\b|n['’]t|un\w{4}|false|lack|prohib|forbid)|\bcannot be)"
+)
 _MOST_HOLDERS = 200
 
 
@@ -19,26 +24,32 @@ def field_conflict(claim: str, context: Context, picked: Sequence[int]) -> tuple
     """Why the claim affirms what a field denies, and the name of an empty field that it claims to know. Or ""."""
     if not any(context.statements[number].is_field for number in picked):
         return "", ""
-    for clause in _CLAUSE_END.split(claim.lower()):
-        for fields in _named(content_words(clause).keys(), context):
+    for clause in _CLAUSE_END.split(claim.lower().replace("wi-fi", "wifi")):
+        said = content_words(clause)
+        for word, fields in _named(said.keys(), context):
+            before, _, after = clause.partition(said[word])
             values = {field.text.rpartition(": ")[2] for field in _meant(fields, claim)}
-            if values == {"no"} and not _DENIES.search(clause):
+            if values == {"no"} and not (_DENIES.search(before) or _DENIES_AFTER.match(after)):
                 return f"the source gives '{fields[0].key}' as no", ""
             if values == {"unknown"} and not _UNSURE.search(clause):
                 return "", fields[0].key
     return "", ""
 
 
-def _named(said: Set[str], context: Context) -> Iterator[list[Statement]]:
+def _named(said: Set[str], context: Context) -> Iterator[tuple[str, list[Statement]]]:
     """The fields of each key that the clause names, unless other statements have the key's words too."""
     for word in said:
         holders = context.holders.get(word, [])
-        fields = [context.statements[number] for number in holders[:_MOST_HOLDERS]]
-        if 0 < len(holders) <= _MOST_HOLDERS and all(each.key == fields[0].key for each in fields):
-            key = content_words(fields[0].key).keys()
-            # A key may start with words of its own schema, as in "store has parking".
-            if word in key and word == list(key)[-1] and all(each in said for each in list(key)[-2:]):
-                yield fields
+        if len(holders) > _MOST_HOLDERS:
+            continue
+        for key in dict.fromkeys(context.statements[number].key for number in holders):
+            own = [each for each in content_words(key) if each not in OF_SCHEMAS][-2:]
+            if word in content_words("".join(key.split()[-2:])):  # "takeout" for "Take Out"
+                own = [word]
+            if own[-1:] == [word] and all(each in said for each in own):
+                fields = [context.statements[at] for at in holders if set(own).issubset(context.roots[at])]
+                if fields and all(each.is_field and each.key == key for each in fields):
+                    yield word, fields
 
 
 def _meant(fields: list[Statement], claim: str) -> list[Statement]:

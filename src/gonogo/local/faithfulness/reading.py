@@ -8,6 +8,7 @@ from itertools import groupby
 
 from gonogo.local.faithfulness.evidence import Context
 from gonogo.local.faithfulness.fields import field_conflict
+from gonogo.local.faithfulness.wording import OF_FIELDS, OF_REVIEWS, RETELLING, SUMS_UP, TOPIC_OF
 from gonogo.text.certainty import Overstatement, overstatement
 from gonogo.text.claims import is_fragment, last_question
 from gonogo.text.content_words import content_words, root
@@ -21,16 +22,11 @@ from gonogo.text.values import Kind, Sources
 ROOM = 700
 """The characters of evidence that the model reads for a claim. Its time grows with them."""
 
-# Writers add these freely when they retell something, so it means little that a source lacks them.
-_RETELLING = """
-    however despite include various several additional addition provide passage information mention suggest indicate
-    state according article text summary describe discuss overall main specific certain based following due between
-    around during before after through within well like actually really known called one two more most all many make use
-    get way important note regarding related involve highlight report said say eventually ultimately typically generally
-    often usually currently recently up out over different
-"""
-_FREE = frozenset(map(root, _RETELLING.split()))
+_FREE_OF_FIELDS = RETELLING | OF_FIELDS
+_FREE_OF_REVIEWS = _FREE_OF_FIELDS | OF_REVIEWS
 _FIRST_PERSON = re.compile(r"\b(?:[Ii](?![.\w-])|[Mm]y\b|me\b)")
+_SPELLING = re.compile(r"\b(?:[A-Za-z]{2,12}-[A-Za-z]{2,12}|\d{1,15}\.00?)\b(?!\.\d)")
+"""Wi-Fi and 4.0, which a field may give as WiFi and 4."""
 _FIGURES: tuple[Kind, ...] = ("numbers", "dates", "ids", "urls")
 _DAY = 86_400
 _SECONDS_IN = {
@@ -63,6 +59,10 @@ class Reading:
     """The first premise holds all the sources."""
     evidence: Span | None
     verbatim: bool
+    worked_out: bool
+    """It gives nothing but opening hours, and the rules find them right."""
+    sums_up: bool
+    """It tells what the reviews in a record say. The model rarely calls that entailed, however true it is."""
     scattered: float
     """The share of its content words that the closest evidence lacks."""
     new_words: list[str]
@@ -89,6 +89,8 @@ class Reader:
         self._asked = content_words(question)
         self._count = count_tokens
         self._limit = limit
+        named = [each.about for schedule in self._context.schedules for each in schedule.fields.values()][:1]
+        self._names = content_words(" ".join([*named, "restaurant shop store cafe bar"]))
         retold = (str(each) for each in self._context.statements if each.is_field)
         self._sources = Sources("\n".join([*passages, *retold, question]))
 
@@ -106,22 +108,34 @@ class Reader:
 
     def _read(self, claim: str, asked: str, held: dict[Kind, dict[str, bool]]) -> Reading:
         context = self._context
+        written, claim = claim, _SPELLING.sub(self._as_in_a_field, claim)
         hypothesis = f"{asked} {claim.rstrip('.')}." if asked else claim
-        roots = list(content_words(hypothesis))
-        found = context.evidence(roots, ROOM)
+        sums_up = bool(context.reviews and SUMS_UP.search(claim))
+        roots = self._sought(hypothesis, sums_up)
+        found = context.evidence(roots, ROOM, of_reviews=sums_up)
+        of_record = sums_up or (found.best is not None and context.in_record(found.best))
         room = self._limit - self._count(hypothesis)
-        closest = context.closest(roots, found)
+        # One sentence often joins many fields.
+        closest = found.picked if of_record else context.closest(roots, found)
         premises = tuple(dict.fromkeys(self._premise(each, roots, room) for each in (found.picked, closest) if each))
         best, span = "", None
         if found.best is not None:
             statement = context.statements[found.best]
             best, span = str(statement), Span(context.passage_of[found.best], statement.start, statement.end)
-        said = content_words(claim)
-        values = _NO_SOURCES.check(claim)
+        has_hours = of_record and len(context.schedules) == 1
+        wrong_hours, rest = context.schedules[0].check(claim) if has_hours else ("", claim)
+        said = content_words(rest)
+        free = _FREE_OF_REVIEWS if sums_up else _FREE_OF_FIELDS if of_record else RETELLING
+        near = {each for number in closest for each in context.roots[number]}
+        far = {
+            each for each in said if not (each in near or (of_record and (each in free or TOPIC_OF.get(each) in near)))
+        }
+        lacking = {each for each in far - free if each not in context.holders and each not in self._asked}
+        values = _NO_SOURCES.check(written if rest == claim else rest)
         new = {kind: [each for each in values[kind] if not held[kind].get(each, True)] for kind in _FIGURES}
         nearest = context.premise(closest or found.picked)
         new["numbers"] = [each for each in new["numbers"] if not _seconds(each) & _seconds(nearest)]
-        denial, unknown = field_conflict(claim, context, found.picked)
+        denial, unknown = (wrong_hours, "") if wrong_hours else field_conflict(claim, context, found.picked)
         if not denial and (word := denied_word(claim, best)):
             denial = f"only one of the claim and the source negates '{word}'"
         return Reading(
@@ -130,9 +144,11 @@ class Reader:
             sees_all=len(found.picked) == len(context.statements),
             evidence=span,
             verbatim=(len(said) > 1 or not asked) and _is_copy(claim, best),
-            scattered=len(set(said).difference(*(context.roots[each] for each in closest))) / max(1, len(said)),
-            new_phrase=max((len(list(run)) for is_new, run in groupby(said, self._is_new) if is_new), default=0),
-            new_words=[word for each, word in said.items() if self._is_new(each)],
+            worked_out=rest != claim and all(each in free or each in self._names for each in said),
+            sums_up=sums_up and found.best is not None,
+            scattered=len(far) / max(1, len(said)),
+            new_phrase=max((len(list(run)) for lacks, run in groupby(said, lacking.__contains__) if lacks), default=0),
+            new_words=[word for each, word in said.items() if each in lacking],
             new_figures=[each for kind in _FIGURES for each in new[kind]],
             new_names=[name for name, known in held["names"].items() if not known and name in claim],
             rival=_rival(claim, new, nearest),
@@ -142,8 +158,18 @@ class Reader:
             overstated=overstatement(claim, best),
         )
 
-    def _is_new(self, root: str) -> bool:
-        return root not in self._context.holders and root not in self._asked and root not in _FREE
+    def _as_in_a_field(self, match: re.Match[str]) -> str:
+        plain = match[0].replace("-", "").removesuffix(".00").removesuffix(".0")
+        holders = self._context.holders.get(root(plain.lower()), ())
+        return plain if any(self._context.statements[number].is_field for number in holders[:20]) else match[0]
+
+    def _sought(self, hypothesis: str, sums_up: bool) -> list[str]:
+        """The roots to look for. Only fields and reviews have topics."""
+        roots = list(content_words(hypothesis))
+        topics = [TOPIC_OF[each] for each in roots if TOPIC_OF.get(each) in self._context.holders]
+        if sums_up:
+            roots = [each for each in roots if each not in OF_REVIEWS]
+        return list(dict.fromkeys(roots + topics)) or list(content_words(hypothesis))
 
     def _pieces(self, claim: str) -> Iterator[str]:
         if len(claim) <= 2 * LONGEST and self._count(claim) <= self._limit // 2:

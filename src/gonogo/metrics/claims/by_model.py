@@ -1,11 +1,12 @@
 """Claims checked on this machine. Importing it loads numpy, so only a metric that uses it does."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from gonogo.core.errors import InputError, StopRun
 from gonogo.judges import session
 from gonogo.local import faithfulness
+from gonogo.local.model import shared
 from gonogo.local.nli import Nli, nli
 from gonogo.metrics.claims import short_answers
 from gonogo.metrics.claims.short_answers import Answer, is_short
@@ -13,8 +14,9 @@ from gonogo.metrics.claims.verifier import Finding, Source, Verifier, best_first
 
 
 class ByModel(Verifier):
-    def __init__(self, name: str | None) -> None:
+    def __init__(self, name: str | None, *, second_opinion: bool = False) -> None:
         self._name = name or faithfulness.DEFAULT_MODEL
+        self._wants_second = second_opinion and name is None
 
     @property
     def nli(self) -> Nli:
@@ -22,13 +24,32 @@ class ByModel(Verifier):
         return nli(self._name)
 
     @property
+    def _second(self) -> Nli | None:
+        return second if self._wants_second and isinstance(second := _second_model(), Nli) else None
+
+    @property
     def version(self) -> str:
-        return f"local{faithfulness.VERSION}.{short_answers.VERSION}+{self.nli.identity}"
+        models = "+".join(each.identity for each in (self.nli, self._second) if each)
+        return f"local{faithfulness.VERSION}.{short_answers.VERSION}+{models}"
+
+    def warnings(self, metric: str) -> Iterator[str]:
+        if self._wants_second and isinstance(error := _second_model(), InputError):
+            yield (
+                f"The metric {metric} goes without its second model, so it is less accurate, and is not compared with "
+                f"runs that had it: {error}"
+            )
+
+    @property
+    def in_place_of(self) -> str | None:
+        """The model that the thresholds were made for, if this is another."""
+        name, _, commit = faithfulness.DEFAULT_MODEL.partition("@")
+        return None if self.nli.source.commit == commit else name
 
     def get_ready(self) -> None:
         """Loads the weights, so that a model which cannot run is found before any target is paid for."""
         try:
-            self.nli.probabilities([("a", "a")])
+            for model in filter(None, (self.nli, self._second)):
+                model.probabilities([("a", "a")])
         except StopRun as error:
             raise InputError(str(error)) from None
 
@@ -37,8 +58,8 @@ class ByModel(Verifier):
     ) -> list[Finding]:
         passages = [source.text for source in sources]
         found = await session.once(
-            ["local", self._name, list(claims), passages, question],
-            lambda: faithfulness.check_claims(claims, passages, question, self._name),
+            ["local", self._name, self._wants_second, list(claims), passages, question],
+            lambda: faithfulness.check_claims(claims, passages, question, self._name, self._second),
         )
         return [_finding(each, sources) for each in found]
 
@@ -70,6 +91,15 @@ class ByModel(Verifier):
         """The pairs of claims that contradict each other."""
         found = await faithfulness.self_contradictions(claims, self._name)
         return [(claims[each.first], claims[each.second]) for each in found]
+
+
+@shared
+def _second_model() -> Nli | InputError:
+    """A machine that has only the first model, and no network, can still do the check."""
+    try:
+        return nli(faithfulness.SECOND_MODEL)
+    except InputError as error:
+        return error
 
 
 def _finding(found: faithfulness.Finding, sources: Sequence[Source]) -> Finding:

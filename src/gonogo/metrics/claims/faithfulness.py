@@ -18,6 +18,8 @@ from gonogo.text.printable import one_line, quoted
 class OfAnswer(Verified, Metric):
     """Checks the answer's own claims."""
 
+    second_opinion = True
+
     source: documents.Fields = []
     """The case's fields that hold the text to check against, of `context`, `attachment` and `input`, as for a
     summary. The input counts only where there is no other. By default the passages and tools' results are used."""

@@ -56,7 +56,8 @@ def summary(findings: Sequence[Finding], noun: str = "claim", held: str = "suppo
     against = f", against {quoted(worst.evidence)}" if worst.label == "contradicted" and worst.evidence else ""
     unquoted = sum(each.reason.startswith(UNQUOTED) for each in findings)
     aside = f" ({UNQUOTED} for {unquoted} is not there)" if unquoted else ""
-    return f"{said}{aside}; {label}: {quoted(worst.claim)}{against}"
+    own = "" if worst.reason.startswith(UNQUOTED) else one_line(worst.reason, 160).rstrip(".")
+    return f"{said}{aside}; {label}: {quoted(worst.claim)}{f' ({own})' if own else ''}{against}"
 
 
 def evidence(findings: Sequence[Finding]) -> list[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """The options that choose a metric's verifier."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
@@ -21,6 +22,8 @@ BUILT_IN = ("judge", "local", "cascade")
 
 class Verified(Judged):
     suite_only: ClassVar[Any] = (*Judged.suite_only, "verifier", "model")
+    second_opinion: ClassVar[bool] = False
+    """Whether the default local check has a second model read the weakest claim."""
 
     verifier: Annotated[Any, WithJsonSchema({"type": "string"})] = None
     """`judge`; `local`, a model on this machine; `cascade`, which is local and asks the judge about doubtful claims;
@@ -77,7 +80,7 @@ class Verified(Judged):
         extras.require("local", f"the metric {self.name} with a local model")
         from gonogo.metrics.claims.by_model import ByModel
 
-        return ByModel(self._model)
+        return ByModel(self._model, second_opinion=self.second_opinion)
 
     def prepare(self, folder: Path) -> None:
         super().prepare(folder)
@@ -89,6 +92,17 @@ class Verified(Judged):
     def get_ready(self) -> None:
         if self.choice in ("local", "cascade"):
             self.the_model.get_ready()
+
+    def warnings(self) -> Iterator[str]:
+        if self.choice not in ("local", "cascade"):
+            return
+        model = self.the_model
+        yield from model.warnings(self.name)
+        if self.threshold is None and model.in_place_of:
+            yield (
+                f"The threshold of {self.name} was made for {model.in_place_of}, and this run uses "
+                f"{model.nli.identity}. Run `gonogo calibrate`, or set its `threshold`."
+            )
 
     def info(self) -> MetricInfo:
         """It records the verifier in use, not how that was chosen, and the model by what it is, not where it is."""
