@@ -272,3 +272,12 @@ def test_a_bare_referral_after_an_abstention_is_no_claim(rest, is_checked):
     judge = Judge()
     score("faithfulness", f"I don't have that information. {rest}", judge=judge, context=["Returns take 30 days."])
     assert bool(judge.calls) == is_checked
+
+
+def test_an_object_is_a_record_unless_it_only_points_at_a_passage():
+    seen = []
+    metric = {"faithfulness": {"verifier": lambda claims, passages: seen.extend(passages) or ["supported"]}}
+    assert score(metric, "Mill has wifi.", context={"name": "Mill", "wifi": True, "music": None}).passed
+    assert [json.loads(each) for each in seen] == [{"name": "Mill", "wifi": True, "music": None}]
+    pointer = {"id": "7", "score": 0.8, "title": "The Mill", "metadata": {"page": 2}}
+    assert score(metric, "Mill has wifi.", context=[pointer]).value is None

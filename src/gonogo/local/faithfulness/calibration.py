@@ -24,13 +24,13 @@ class Signals(NamedTuple):
 
 # Printed by `python benchmarks/faithfulness.py --fit`.
 WEIGHTS = Signals(
-    constant=1.62,
+    constant=1.6,
     entailed=0.24,
     contradicted=-0.1,
-    scattered=-1.06,
-    new_phrase=-0.82,
-    new_values=-0.72,
-    personal=-1.84,
+    scattered=-1.01,
+    new_phrase=-0.83,
+    new_values=-0.73,
+    personal=-1.85,
     second_opinion=0.12,
 )
 

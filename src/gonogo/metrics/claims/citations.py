@@ -93,8 +93,9 @@ def _by_name(case: Case, output: Output) -> dict[str, list[Source]]:
     named: dict[str, list[Source]] = {}
     for position, passage in enumerate(passages_of(case, output), 1):
         ids = [each for each in (passage.id, passage.doc_id) if each] or [str(position)]
+        source = material.source_of(passage, position)
         for name in dict.fromkeys(fold(name).strip() for name in [*ids, *source_names(passage)]):
-            named.setdefault(name, []).extend([material.source_of(passage, position)] if passage.text.strip() else [])
+            named.setdefault(name, []).extend([source] if source.text.strip() else [])
     return named
 
 

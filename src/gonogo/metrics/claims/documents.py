@@ -60,7 +60,7 @@ def _input(case: Case, fields: Sequence[Field]) -> list[Source]:
 
 
 def _with_text(passages: Sequence[Passage]) -> list[Source]:
-    return [material.source_of(each, position) for position, each in enumerate(passages, 1) if each.text.strip()]
+    return material.sources_of(passages)
 
 
 def _is_elsewhere(attachment: object) -> bool:

@@ -72,4 +72,4 @@ class FactCheck(Verified, Metric):
             raise CallError(
                 "retriever", f"the retriever returned {returned!r:.60}, not a list of texts or of {{id, text}}"
             )
-        return [material.source_of(each, position) for position, each in enumerate(passages, 1) if each.text.strip()]
+        return material.sources_of(passages)

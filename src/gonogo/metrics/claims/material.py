@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections.abc import Iterable
 
 from gonogo.core import jsonio
 from gonogo.core.case import Case
@@ -14,11 +15,16 @@ from gonogo.metrics.messages import from_user
 from gonogo.text import stance
 from gonogo.text.claims import split_claims
 
-VERSION = f"1+stance{stance.VERSION}"
+VERSION = f"2+stance{stance.VERSION}"
 """Of what all these metrics share: what they read, and how findings become a score."""
 
 NO_CONTEXT = "there is no passage text or tool result to check against"
 
+_OF_RETRIEVAL = re.compile(
+    r"(?:\w+_)?(?:id|score|rank|distance|similarity|relevance|index|url|uri|source|title|file|filename|path|page|section"
+    r"|chunk|start|end|offset|metadata|embedding)s?",
+    re.IGNORECASE,
+)
 # After "I don't know", this says no more. With a number or an address in it, it could be wrong, and is a claim.
 _REFERRAL = re.compile(
     r"(?:for [a-z ]{1,40}, )?(?:please |you (?:can|could|may|might|should) (?:want to |wish to )?|try "
@@ -36,7 +42,20 @@ def question_of(case: Case, output: Output) -> str:
 def source_of(passage: Passage, position: int) -> Source:
     title = (passage.model_extra or {}).get("title")
     text = f"{title}\n{passage.text}" if isinstance(title, str) and passage.text.strip() else passage.text
-    return Source(passage.id or passage.doc_id or str(position), text)
+    return Source(passage.id or passage.doc_id or str(position), text or _as_record(passage))
+
+
+def sources_of(passages: Iterable[Passage]) -> list[Source]:
+    """Those that have something to read."""
+    return [found for position, each in enumerate(passages, 1) if (found := source_of(each, position)).text.strip()]
+
+
+def _as_record(passage: Passage) -> str:
+    """An object with no `text` is a record, unless it only says where a passage is and how it ranked."""
+    own = [value for key, value in (passage.model_extra or {}).items() if not _OF_RETRIEVAL.fullmatch(key)]
+    if len(own) > 1 or any(isinstance(value, dict | list) or " " in str(value) for value in own):
+        return jsonio.dumps({key: value for key, value in passage.model_dump().items() if key != "text"})
+    return ""
 
 
 def retrieved_nothing(case: Case, output: Output) -> bool:
@@ -48,7 +67,7 @@ def retrieved_nothing(case: Case, output: Output) -> bool:
 
 def context_of(case: Case, output: Output) -> list[Source] | None:
     """The passages and what tools returned, or None if they are not known. The model's own arguments are no source."""
-    found = [source_of(passage, position) for position, passage in enumerate(passages_of(case, output), 1)]
+    found = sources_of(passages_of(case, output))
     for call in output.tool_calls:
         if call.result is not None:
             found.append(Source(call.name, jsonio.as_text(call.result)))
