@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from gonogo.datasets import read_cases, write_cases
     from gonogo.metrics import Metric, RelatedMetric, RunMetric, metric
     from gonogo.reports.report import Report
+    from gonogo.review.calibration import calibrate
     from gonogo.suite.baseline import save_baseline
     from gonogo.suite.loading import load_suite
     from gonogo.suite.runs import list_runs, load_run
@@ -39,6 +40,7 @@ __all__ = [
     "ScriptedModel",
     "Suite",
     "__version__",
+    "calibrate",
     "compare",
     "curation",
     "list_runs",
@@ -60,6 +62,7 @@ _HOMES = {
     "datasets": ["read_cases", "write_cases"],
     "metrics": ["Metric", "RelatedMetric", "RunMetric", "metric"],
     "reports.report": ["Report"],
+    "review.calibration": ["calibrate"],
     "suite.baseline": ["save_baseline"],
     "suite.loading": ["load_suite"],
     "suite.runs": ["list_runs", "load_run"],

@@ -86,3 +86,10 @@ def test_a_version_1_file_of_thresholds_is_used():
     path = Path(__file__).parents[1] / "fixtures" / "v2" / "thresholds.json"
     rows = [{"id": text, "input": "How long?", "reference": "30 days", "output": text} for text in ("30 days", "long")]
     assert gonogo.score(rows, ["token_f1"], thresholds=str(path)).failed == ["long"]
+
+
+def test_from_python_it_writes_a_file_only_if_told_to(labelled):
+    found = gonogo.calibrate(labelled, "mine:share", label="stars", good=[5])
+    assert found.to_dict()["threshold"] == 0.79 and not Path("thresholds.json").exists()
+    with pytest.raises(gonogo.InputError, match="Did you mean 'f1'"):
+        gonogo.calibrate(labelled, "mine:share", maximize="f")

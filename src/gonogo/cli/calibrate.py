@@ -6,7 +6,6 @@ from typer import Argument, Option
 
 from gonogo.cli import options as o
 from gonogo.cli.output import print_json, show
-from gonogo.core.errors import InputError
 
 if TYPE_CHECKING:
     from gonogo.review.calibration import Calibration
@@ -52,13 +51,9 @@ def command(
     """Choose a metric's threshold from labelled rows, and record it."""
     from gonogo.cli.progress import showing_progress
     from gonogo.cli.score import parse_metric
-    from gonogo.metrics import build_metric
-    from gonogo.review.calibration import calibrate, check_labelled
+    from gonogo.review.calibration import calibrate
     from gonogo.suite.loading import load_suite
-    from gonogo.suite.stored import score
-    from gonogo.suite.thresholds import read_thresholds, write_thresholds
 
-    recorded = read_thresholds(out) if out.exists() else {}
     settings = o.given(
         columns=o.pairs(columns),
         judge=o.judge(judge, judge_url),
@@ -69,16 +64,10 @@ def command(
     )
     with showing_progress() as progress:
         loaded = load_suite(suite) if suite else None
-        chosen = (loaded and loaded.metrics.get(metric)) or build_metric(parse_metric(metric))
-        if chosen.kind != "output" or not chosen.can_give("") or chosen.scales().get("", chosen.scale).better is None:
-            raise InputError(f"{chosen.name} has no value for each output that is better when higher, or when lower")
-        check_labelled(file, settings.get("columns"), label, o.items(good) or ())
+        chosen = (loaded and loaded.metrics.get(metric)) or parse_metric(metric)
         settings.setdefault("judge", loaded and loaded.settings.judge)
-        report = score(file, [chosen], store=store, progress=progress, **settings)
-    if report.faults:
-        raise InputError(report.faults[0], " ".join(report.notes[-1:]))
-    found = calibrate(report.run, chosen.name, label, o.items(good) or (), maximize.value)
-    write_thresholds(out, recorded | {found.name: found.threshold})
+        settings |= {"label": label, "good": o.items(good) or (), "store": store, "progress": progress}
+        found = calibrate(file, chosen, maximize=maximize.value, out=out, **settings)
     if as_json:
         print_json(found.to_dict())
     else:

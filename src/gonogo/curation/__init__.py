@@ -6,6 +6,7 @@ from gonogo.curation.counting import composition
 from gonogo.curation.differences import diff
 from gonogo.curation.generating import generate
 from gonogo.curation.probing import probes
+from gonogo.curation.promptfoo import import_promptfoo
 from gonogo.curation.sampling import sample
 from gonogo.curation.scrubbing import scrub
 from gonogo.curation.splitting import plan_splits, split
@@ -18,6 +19,7 @@ __all__ = [
     "composition",
     "diff",
     "generate",
+    "import_promptfoo",
     "plan_splits",
     "probes",
     "remove",

@@ -27,7 +27,7 @@ class Session:
 
     @contextlib.contextmanager
     def active(self) -> Iterator[list[str]]:
-        """A judge that is asked inside uses this session. The list gets its raw replies."""
+        """Judges that are asked inside it use these calls. The list gets their raw replies."""
         replies: list[str] = []
         token = _CURRENT.set(Current(self, replies))
         try:

@@ -10,7 +10,7 @@ from gonogo.text.printable import quoted
 _GOOD, _BAD = {"true", "1", "yes", "pass"}, {"false", "0", "no", "fail"}
 
 
-def labels_of(cases: Iterable[Case], field: str | None, good: Collection[str]) -> tuple[str, dict[str, bool]]:
+def labels_of(cases: Iterable[Case], field: str | None, good: Collection[object]) -> tuple[str, dict[str, bool]]:
     """The field that was read, and the truth by case id. A case without a label is left out."""
     cases = list(cases)
     known = sorted({f"labels.{key}" for case in cases for key in case.labels})

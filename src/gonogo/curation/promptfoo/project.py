@@ -50,7 +50,9 @@ class Imported:
         return asdict(self)
 
 
-def import_promptfoo(path: Path, folder: Path) -> Imported:
+def import_promptfoo(path: str | os.PathLike[str], folder: str | os.PathLike[str] = ".") -> Imported:
+    """Write a promptfoo configuration's tests as cases and a suite, and say what did not carry over."""
+    path, folder = Path(path), Path(folder)
     if sources.is_code(path.name):
         raise InputError(f"{path} is code, which is never run", "Save the configuration as YAML or JSON.")
     config = sources.read(path)
